@@ -1,0 +1,39 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: install demo test lint format pins
+
+install: .venv/installed
+
+.venv/installed: envs/requirements.txt envs/requirements-dev.txt pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --requirement envs/requirements.txt --requirement envs/requirements-dev.txt
+	$(BIN)/python -m pip install --quiet --no-deps --editable .
+	touch $@
+
+demo: install
+	$(BIN)/beachlapse demo demo
+
+test: lint
+	$(BIN)/pytest
+
+lint: install
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/snakefmt --check Snakefile rules
+	$(BIN)/snakemake --lint
+
+format: install
+	$(BIN)/ruff check --fix-only --quiet
+	$(BIN)/ruff format --quiet
+	$(BIN)/snakefmt Snakefile rules
+
+config.yaml: src/beachlapse/config/model.py src/beachlapse/config/defaults.py | install
+	$(BIN)/python -m beachlapse.config.defaults > $@
+
+# Needs uv. It keeps the versions that are pinned; add PIN=--upgrade to move them.
+COMPILE = uv pip compile pyproject.toml --universal --python-version 3.11 --no-header --no-annotate --quiet $(PIN)
+pins:
+	$(COMPILE) --output-file envs/requirements.txt
+	$(COMPILE) --extra dev --constraints envs/requirements.txt --output-file envs/requirements-dev.txt

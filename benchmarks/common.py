@@ -1,0 +1,73 @@
+"""What the benchmarks share: a scratch folder, running a study, and printing scores."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from beachlapse import pretrained
+from beachlapse.classes import BEACH_CLASSES
+from beachlapse.metrics import scores
+from beachlapse.model_files import ModelFiles
+from beachlapse.workflow.code_version import code_version
+
+THREADS = 2
+SCRATCH = Path(tempfile.gettempdir(), "beachlapse-benchmarks")
+
+
+class Cost(NamedTuple):
+    seconds: float
+    peak_gb: float  # Of the largest single process.
+
+
+def encoder_files() -> ModelFiles:
+    """The fast model's frozen half, exported once for each version of its code."""
+    backbone = pretrained.locate(pretrained.DINOV2_SMALL)
+    graphs = SCRATCH / f"encoder-{code_version('export_encoder')}"
+    if not graphs.exists():
+        from beachlapse.segmentation.fast.export import export_encoder
+
+        draft = fresh("encoder-draft") / "graphs"
+        export_encoder(backbone, draft)
+        draft.rename(graphs)
+    return ModelFiles(backbone, graphs)
+
+
+def fresh(name: str) -> Path:
+    """An empty scratch folder."""
+    shutil.rmtree(SCRATCH / name, ignore_errors=True)
+    (SCRATCH / name).mkdir(parents=True)
+    return SCRATCH / name
+
+
+def write_config(study: Path, **sections: object) -> None:
+    (study / "config.yaml").write_text(json.dumps(sections, default=str))  # JSON is YAML.
+
+
+def run(study: Path, *arguments: str) -> Cost:
+    """`beachlapse run` on two cores. Its output goes to the study's benchmark.log."""
+    command = [sys.executable, "-m", "beachlapse", "run", study, *arguments, "--cores", "2"]
+    with (study / "benchmark.log").open("a") as log:
+        start = time.perf_counter()
+        _, status, usage = os.wait4(subprocess.Popen(command, stdout=log, stderr=log).pid, 0)
+    if status:
+        sys.exit(f"The run failed; see {log.name}.")
+    return Cost(time.perf_counter() - start, usage.ru_maxrss / 1e6)
+
+
+def report_scores(title: str, confusion: np.ndarray) -> float:
+    """Print a line of scores in per cent, and return the mean IoU."""
+    found = scores(np.asarray(confusion), BEACH_CLASSES)
+    classes = [
+        f"{name} {100 * s['iou']:.0f}" for name, s in found["per_class"].items() if s["iou"] is not None
+    ]
+    pixels, mean_iou = 100 * found["pixel_accuracy"], 100 * found["mean_iou"]
+    print(f"{title}: mean IoU {mean_iou:.1f}, pixels {pixels:.1f} ({', '.join(classes)})", flush=True)
+    return mean_iou

@@ -1,0 +1,84 @@
+# Every key with its default. A study's own config.yaml holds only the keys that it changes.
+# A key that is commented out has no default, or an empty one, and shows an example.
+# Paths are absolute, or relative to the study. `make config.yaml` writes this file.
+
+# The one section that every study needs.
+site:
+  # Defines the local day and hours. It is never assumed.
+  # timezone: "America/Chicago"
+  # Shown on figures and in the NetCDF files.
+  name: "Beach"
+
+# One entry a camera. Cameras are never pooled.
+cameras:
+  # north:
+    # The camera's archive. Its subfolders are searched too.
+    # frames: "/archive/north"
+    # The zone or fixed offset of times that carry none; by default the site's zone. Most cameras
+    # ignore daylight saving: give those an offset.
+    # clock: "-06:00"
+    # Where a file's name holds its time in an unusual form: %Y or %y, %m, %d, %H, %M and optionally
+    # %S, among the name's own characters.
+    # name_pattern: "%d-%m-%Y_%Hh%M"
+    # Runs of frames whose clock was wrong, each with the right time of its first frame.
+    # corrections: [{"first": "105GOPRO/G0010001.JPG", "last": "105GOPRO/G0010420.JPG", "time": "2018-02-03 09:15"}]
+    # Where cameras share an archive: the files of this one, with * for any characters.
+    # only: "*.c1.*"
+
+# Local hours to keep, ends included. "00:00" to "24:00" keeps all.
+hours: ["07:00", "18:00"]
+
+# Which frames count. No change here reruns a network.
+triage:
+  # `relative` compares a frame with the same camera's on nearby days. `paper` keeps frames with a
+  # sharpness of 100, or of 1000 once dehazed, which suits the paper's cameras only.
+  rule: "relative"
+  # Dark below this mean grey level, of 255.
+  dark_below: 20
+  # Hazy below this share of the usual contrast.
+  hazy_below: 0.55
+  # Blurry below this share of the usual detail.
+  blurry_below: 0.16
+  # Blurry with more of the scene than this smeared.
+  smeared_above: 0.11
+  # Blurry with drops on more of the frame than this.
+  spotted_above: 0.25
+  # Blurry on any camera below this ratio of fine to coarse detail.
+  unfocused_below: 0.09
+  # Frames to keep whatever their quality: by camera, path (a file, a folder or a pattern with *)
+  # and local dates. A frame named by path is also kept outside the hours.
+  # keep: [{"camera": "north", "path": "100GOPRO/G0010042.JPG"}]
+  # Frames to leave out, chosen in the same way. `drop` wins over `keep`.
+  # drop: [{"camera": "north", "from": "2018-01-05", "to": "2018-01-09"}]
+
+# Numbered from 1 in masks. A list of your own needs labels of your own.
+classes: ["water", "sky", "dry sand", "wet sand", "rough sand", "object", "vegetation"]
+
+# Pairs of classes that can be mistaken for each other, for the error bounds. By default the paper's
+# pairs, and a class of your own with every other.
+# relevance: [["water", "sky"], ["water", "wet sand"]]
+
+# A label's image lies beside it or in an archive.
+labels:
+  # A folder of LabelMe files or PNG masks. Without one, the starter model is used.
+  # train: "labels/train"
+  # Labels that are only scored, never trained on.
+  # test: "labels/test"
+
+# The network.
+segmentation:
+  # `fast`, or `paper` for DeepLabV3+.
+  model: "fast"
+  # Seeds the training.
+  seed: 0
+  # How long `paper` trains. `fast` does not use it.
+  epochs: 30
+
+# The calibrated 90% intervals.
+intervals:
+  # The model is trained again for each fold, if there are nine training frames or more. Fewer than
+  # 2 turns the intervals off.
+  folds: 3
+
+# A folder with the backbones' weights, for a machine that cannot reach huggingface.co.
+# pretrained: "/data/backbones"

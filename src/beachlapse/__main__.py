@@ -1,0 +1,3 @@
+from beachlapse.cli import main
+
+main()

@@ -1,0 +1,67 @@
+"""The `beachlapse` command. Each command's module is imported only when it is called."""
+
+import argparse
+import importlib
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from beachlapse import __version__
+from beachlapse.errors import StudyError
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    parser = _parser()
+    known, rest = parser.parse_known_args(arguments)
+    options = vars(known)
+    command = options.pop("command")
+    if command in ("run", "demo"):
+        options["snakemake_arguments"] = rest
+    elif rest:
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
+    try:
+        getattr(importlib.import_module(f"beachlapse.commands.{command}"), command)(**options)
+    except (StudyError, OSError) as error:
+        sys.exit(f"Error: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="beachlapse", description="Daily area fractions, with error bounds, from beach time-lapse."
+    )
+    parser.add_argument("--version", action="version", version=f"beachlapse {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, summary: str, epilog: str | None = None) -> argparse.ArgumentParser:
+        added = commands.add_parser(
+            name, help=summary, description=summary, epilog=epilog, allow_abbrev=False
+        )
+        added.add_argument("study", metavar="DIR", type=_absolute, help="the study's directory")
+        return added
+
+    passed_on = "Other arguments go to Snakemake: -n, --cores 2, --profile slurm, results/frames.csv, ..."
+    command("demo", "write a synthetic study, then run it", passed_on)
+
+    init = command("init", "write DIR/config.yaml for an archive")
+    init.add_argument("--frames", metavar="PATH", type=_absolute, required=True, help="the archive")
+    init.add_argument("--timezone", metavar="ZONE", help="the site's zone, such as America/Chicago")
+    init.add_argument(
+        "--labels", metavar="PATH", type=_absolute, help="labels, or a folder with train and test"
+    )
+
+    command("run", "run the workflow", passed_on)
+
+    segment = command("segment", "write each image's class numbers as a PNG, by DIR's model")
+    segment.add_argument("images", metavar="IMAGE", type=_absolute, nargs="+")
+    segment.add_argument("--out", metavar="F", type=_absolute, required=True, help="the folder for the masks")
+    segment.add_argument("--overlays", action="store_true", help="also draw each mask over its image")
+
+    suggest = command("suggest", "pick the frames to label, and draft their polygons in DIR/suggestions")
+    suggest.add_argument("--count", type=int, default=3, help="how many frames (default: 3)")
+    return parser
+
+
+def _absolute(text: str) -> Path:
+    return Path(text).expanduser().resolve()

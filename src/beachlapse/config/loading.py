@@ -1,0 +1,65 @@
+"""Reading a study's config.yaml, with errors that name the file, the key and what to do."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+from ruamel.yaml import YAML, YAMLError
+
+from beachlapse.config.model import Config
+from beachlapse.errors import StudyError
+
+MAX_BYTES = 1_000_000
+MAX_DEPTH = 20
+
+
+def load_config(study: Path, overrides: Mapping[str, Any] | None = None) -> Config:
+    """The study's settings over the defaults, with its paths made absolute."""
+    path = study / "config.yaml"
+    given = _merged(_read(path), overrides or {})
+    try:
+        return Config.model_validate(given, context={"study": study})
+    except ValidationError as error:
+        raise StudyError("\n".join(f"{path}: {_explain(fault)}" for fault in error.errors()[:20])) from None
+
+
+def _read(path: Path) -> dict[str, Any]:
+    if not path.is_file():
+        raise StudyError(f"{path} does not exist. Write one with `beachlapse init`.")
+    if path.stat().st_size > MAX_BYTES:
+        raise StudyError(f"{path} is past the limit of {MAX_BYTES:,} bytes. Is it the right file?")
+    # The base loader leaves every value as text, so that 18:00 or a camera named 01 stays as typed.
+    yaml = YAML(typ="base", pure=True)
+    yaml.max_depth = MAX_DEPTH
+    try:
+        given = yaml.load(path)
+    except YAMLError as error:
+        raise StudyError(f"{path} is not valid YAML. Indent with spaces, and check:\n{error}") from None
+    if not isinstance(given, dict | None):
+        raise StudyError(f"{path} must hold keys with values, such as `site: {{timezone: Europe/Dublin}}`.")
+    return given or {}
+
+
+def _merged(base: Any, over: Any) -> Any:
+    if isinstance(base, Mapping) and isinstance(over, Mapping):
+        return {**base, **{key: _merged(base.get(key), value) for key, value in over.items()}}
+    return over
+
+
+def _explain(fault: ErrorDetails) -> str:
+    key = ".".join(map(str, fault["loc"]))
+    message = fault["msg"].removeprefix("Value error, ")
+    if fault["type"] == "missing" and key in ("site", "site.timezone"):
+        key, message = (
+            "site.timezone",
+            "missing. Write the site's zone, as in `site: {timezone: Europe/Dublin}`",
+        )
+    elif fault["type"] == "missing":
+        message = "missing. Add it"
+    elif fault["type"] in ("model_type", "dict_type"):
+        message = "must hold keys with values, each as `key: value` and indented under it"
+    elif fault["type"] in ("list_type", "tuple_type"):
+        message = "must be a list, as in [first, second]"
+    return f"{key}: " * bool(key) + message + "." * (not message.endswith("?"))

@@ -1,0 +1,220 @@
+"""Every key of a study's config.yaml. The descriptions become the comments of the default file."""
+
+import difflib
+import re
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+
+from beachlapse.classes import BEACH_CLASSES, class_key
+from beachlapse.config.values import Day, Moment, Name, StudyPath, TimeOfDay, Zone
+
+MAX_CLASSES = 15  # A pixel's first and second class share one byte.
+
+
+class Section(BaseModel):
+    """A closed mapping, in which an empty value means the default."""
+
+    model_config = ConfigDict(
+        extra="forbid",
+        frozen=True,
+        str_strip_whitespace=True,
+        coerce_numbers_to_str=True,
+        allow_inf_nan=False,
+        validate_by_name=True,
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        keys = [field.alias or name for name, field in cls.model_fields.items()]
+        for key in given:
+            if key not in keys and key not in cls.model_fields:
+                close = difflib.get_close_matches(str(key).lower(), keys, n=1)
+                advice = f"Did you mean `{close[0]}`?" if close else f"The keys here are {', '.join(keys)}"
+                raise ValueError(f"unknown key `{key}`. {advice}")
+        return {key: value for key, value in given.items() if value not in (None, "", "~", "null")}
+
+
+class Site(Section):
+    name: Name = Field("Beach", description="Shown on figures and in the NetCDF files.")
+    timezone: Zone = Field(
+        description="Defines the local day and hours. It is never assumed.", examples=["America/Chicago"]
+    )
+
+
+class Correction(Section):
+    first: str = Field(description="The first frame, as in the `path` column of frames.csv.")
+    last: str = Field(description="The last frame, in file order.")
+    time: Moment = Field(description="What the camera's clock should have shown at the first frame.")
+
+
+class Clock(Section):
+    """How a camera's frames are dated."""
+
+    clock: Zone | None = Field(
+        None,
+        description="The zone or fixed offset of times that carry none; by default the site's zone. "
+        "Most cameras ignore daylight saving: give those an offset.",
+        examples=["-06:00"],
+    )
+    name_pattern: str | None = Field(
+        None,
+        description="Where a file's name holds its time in an unusual form: %Y or %y, %m, %d, %H, %M "
+        "and optionally %S, among the name's own characters.",
+        examples=["%d-%m-%Y_%Hh%M"],
+    )
+    corrections: list[Correction] = Field(
+        [],
+        description="Runs of frames whose clock was wrong, each with the right time of its first frame.",
+        examples=[
+            [{"first": "105GOPRO/G0010001.JPG", "last": "105GOPRO/G0010420.JPG", "time": "2018-02-03 09:15"}]
+        ],
+    )
+
+    @field_validator("name_pattern")
+    @classmethod
+    def _whole_time(cls, pattern: str | None) -> str | None:
+        if pattern is not None:
+            codes = sorted(re.findall("%(.)", pattern.replace("%y", "%Y")))
+            if codes not in (sorted("YmdHM"), sorted("YmdHMS")):
+                raise ValueError("use each of %Y (or %y), %m, %d, %H and %M once, and %S at most once")
+        return pattern
+
+
+class Camera(Clock):
+    frames: StudyPath = Field(
+        description="The camera's archive. Its subfolders are searched too.", examples=["/archive/north"]
+    )
+    only: str | None = Field(
+        None,
+        description="Where cameras share an archive: the files of this one, with * for any characters.",
+        examples=["*.c1.*"],
+    )
+
+
+class Labels(Section):
+    train: StudyPath | None = Field(
+        None,
+        description="A folder of LabelMe files or PNG masks. Without one, the starter model is used.",
+        examples=["labels/train"],
+    )
+    test: StudyPath | None = Field(
+        None, description="Labels that are only scored, never trained on.", examples=["labels/test"]
+    )
+
+
+class Segmentation(Section):
+    model: Literal["fast", "paper"] = Field("fast", description="`fast`, or `paper` for DeepLabV3+.")
+    seed: int = Field(0, ge=0, lt=2**31, description="Seeds the training.")
+    epochs: int = Field(30, ge=1, description="How long `paper` trains. `fast` does not use it.")
+
+
+class Intervals(Section):
+    folds: int = Field(
+        3,
+        ge=0,
+        le=20,
+        description="The model is trained again for each fold, if there are nine training frames or more. "
+        "Fewer than 2 turns the intervals off.",
+    )
+
+
+class Selection(Section):
+    """The frames that meet every condition given."""
+
+    camera: Name | None = None
+    path: str | None = None
+    start: Day | None = Field(None, alias="from")
+    end: Day | None = Field(None, alias="to")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_path(cls, given: Any) -> Any:
+        return {"path": given} if isinstance(given, str) else given
+
+    @model_validator(mode="after")
+    def _selects(self) -> Self:
+        if not (self.camera or self.path or self.start or self.end):
+            raise ValueError("give a camera, a path, or dates `from` and `to`")
+        if self.start and self.end and self.start > self.end:
+            raise ValueError("`from` is after `to`")
+        return self
+
+
+class Triage(Section):
+    rule: Literal["relative", "paper"] = Field(
+        "relative",
+        description="`relative` compares a frame with the same camera's on nearby days. `paper` keeps "
+        "frames with a sharpness of 100, or of 1000 once dehazed, which suits the paper's cameras only.",
+    )
+    dark_below: float = Field(20, ge=0, le=255, description="Dark below this mean grey level, of 255.")
+    hazy_below: float = Field(0.55, ge=0, description="Hazy below this share of the usual contrast.")
+    blurry_below: float = Field(0.16, ge=0, description="Blurry below this share of the usual detail.")
+    smeared_above: float = Field(0.11, ge=0, description="Blurry with more of the scene than this smeared.")
+    spotted_above: float = Field(0.25, ge=0, description="Blurry with drops on more of the frame than this.")
+    unfocused_below: float = Field(
+        0.09, ge=0, description="Blurry on any camera below this ratio of fine to coarse detail."
+    )
+    keep: list[Selection] = Field(
+        [],
+        description="Frames to keep whatever their quality: by camera, path (a file, a folder or a pattern "
+        "with *) and local dates. A frame named by path is also kept outside the hours.",
+        examples=[[{"camera": "north", "path": "100GOPRO/G0010042.JPG"}]],
+    )
+    drop: list[Selection] = Field(
+        [],
+        description="Frames to leave out, chosen in the same way. `drop` wins over `keep`.",
+        examples=[[{"camera": "north", "from": "2018-01-05", "to": "2018-01-09"}]],
+    )
+
+
+class Config(Section):
+    site: Site = Field(description="The one section that every study needs.")
+    cameras: dict[Name, Camera] = Field({}, description="One entry a camera. Cameras are never pooled.")
+    hours: tuple[TimeOfDay, TimeOfDay] = Field(
+        ("07:00", "18:00"), description='Local hours to keep, ends included. "00:00" to "24:00" keeps all.'
+    )
+    triage: Triage = Field(Triage(), description="Which frames count. No change here reruns a network.")
+    classes: list[Name] = Field(
+        list(BEACH_CLASSES),
+        min_length=2,
+        max_length=MAX_CLASSES,
+        description="Numbered from 1 in masks. A list of your own needs labels of your own.",
+    )
+    relevance: list[tuple[Name, Name]] | None = Field(
+        None,
+        description="Pairs of classes that can be mistaken for each other, for the error bounds. By default "
+        "the paper's pairs, and a class of your own with every other.",
+        examples=[[["water", "sky"], ["water", "wet sand"]]],
+    )
+    labels: Labels = Field(Labels(), description="A label's image lies beside it or in an archive.")
+    segmentation: Segmentation = Field(Segmentation(), description="The network.")
+    intervals: Intervals = Field(Intervals(), description="The calibrated 90% intervals.")
+    pretrained: StudyPath | None = Field(
+        None,
+        description="A folder with the backbones' weights, for a machine that cannot reach huggingface.co.",
+        examples=["/data/backbones"],
+    )
+
+    @field_validator("hours")
+    @classmethod
+    def _in_order(cls, hours: tuple[str, str]) -> tuple[str, str]:
+        if hours[0] >= hours[1]:
+            raise ValueError('the end is not after the start. Use the 24-hour clock: ["07:00", "18:00"]')
+        return hours
+
+    @model_validator(mode="after")
+    def _names_agree(self) -> Self:
+        keys = [class_key(name) for name in self.classes]
+        if len(set(keys)) < len(keys):
+            raise ValueError("classes: a class is listed twice. Letter case and `_` do not tell two apart")
+        for name in (name for pair in self.relevance or [] for name in pair):
+            if class_key(name) not in keys:
+                raise ValueError(f"relevance: {name!r} is not a class. Use {', '.join(self.classes)}")
+        for selection in (*self.triage.keep, *self.triage.drop):
+            if selection.camera and selection.camera not in self.cameras:
+                raise ValueError(f"triage: {selection.camera!r} is no camera. Use {', '.join(self.cameras)}")
+        return self

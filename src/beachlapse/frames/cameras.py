@@ -1,0 +1,52 @@
+"""Telling which cameras an archive holds, for a study's first config."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from beachlapse.errors import StudyError
+from beachlapse.frames.listing import list_images
+
+# Folders that divide one camera's record: a card's own folders, dates, and cards or visits.
+_PART_OF_A_RECORD = re.compile(
+    r"dcim$|\d{3}[a-z_]\w{4}$|\d{1,4}$|\d{2,4}[-_. ]?\d\d|\d+[-_. ]?(jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)"
+    r"|(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?"
+    r"|(nov|dec)(ember)?|sd|day|week|month|part|batch|visit|trip|download|deployment)(?![a-z])"
+    r"|.*(card|copy|backup)(?![a-z]{2})",
+    re.IGNORECASE,
+)
+_ARGUS_CAMERA = re.compile(r"\.(c\d+)\.[^/]*$")
+
+
+class FoundCamera(NamedTuple):
+    name: str
+    folder: Path
+    only: str | None
+    n_frames: int
+
+
+def find_cameras(archive: Path) -> list[FoundCamera]:
+    """Subfolders are cameras unless they are named like cards or dates; Argus names tell their camera."""
+    if not archive.is_dir():
+        raise StudyError(f"--frames: {archive} is not a folder.")
+    paths = [file.path for file in list_images(archive)]
+    if not paths:
+        raise StudyError(f"--frames: {archive} holds no JPEG, PNG or TIFF, in any subfolder.")
+    return _split(archive.name or "camera", archive, paths)
+
+
+def _split(name: str, archive: Path, paths: Sequence[str]) -> list[FoundCamera]:
+    below: dict[str, list[str]] = {}
+    for path in paths:
+        folder, _, rest = path.partition("/")
+        below.setdefault(folder if rest else "", []).append(rest)
+    named = [folder for folder in below if not _PART_OF_A_RECORD.match(folder)]
+    if "" not in below and len(named) == len(below):
+        found = [camera for folder in below for camera in _split(folder, archive / folder, below[folder])]
+        if len(found) > 1:
+            return found
+    argus = [match[1] if (match := _ARGUS_CAMERA.search(path)) else "" for path in paths]
+    if "" not in argus and len(set(argus)) > 1:
+        return [FoundCamera(code, archive, f"*.{code}.*", argus.count(code)) for code in sorted(set(argus))]
+    return [FoundCamera(name, archive, None, len(paths))]

@@ -1,0 +1,94 @@
+"""Comparing a frame's texture with what the same camera usually shows on nearby days."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+WINDOW_DAYS = 8  # Days with frames on either side, the frame's own included.
+MEASURES = ("contrast", "detail", "smeared", "spotted")
+
+
+class Reference(NamedTuple):
+    """A view's texture in each cell, (row, column)."""
+
+    fine: np.ndarray  # On a clear frame.
+    coarse: np.ndarray  # On a clear frame.
+    usual_coarse: np.ndarray
+    usual_focus: np.ndarray  # Fine over coarse.
+    blobs: np.ndarray  # On a frame with few.
+
+
+def compare_with_nearby(texture: np.ndarray, days: np.ndarray) -> np.ndarray:
+    """MEASURES against the days before and the days after, (side, frame, measure).
+
+    `texture` is (frame, 3, row, column), of one view. A lasting change, such as a softer camera or a beach
+    that has turned smooth, agrees with one of the two sides; drops and fog agree with neither.
+    """
+    members = [np.flatnonzero(days == day) for day in np.unique(days)]
+    daily = np.array([_summary(_channels(texture[frames]), 0.75, 0.5) for frames in members])
+    measures = np.empty((2, len(texture), len(MEASURES)))
+    for day, frames in enumerate(members):
+        for side, window in enumerate(_windows(day, len(members))):
+            usual = _summary(Reference(*daily[window].swapaxes(0, 1)), 0.85, 0.15)
+            measures[side, frames] = _compare(texture[frames], usual)
+    return measures
+
+
+def focus(texture: np.ndarray) -> np.ndarray:
+    """Fine over coarse contrast where each frame is at its sharpest, (frame,). It needs no other frame."""
+    fine, coarse = texture[:, 0], texture[:, 1]
+    # A frame without any contrast has nothing in focus.
+    return _weighted_quantile(fine / np.maximum(coarse, 0.01), coarse**2, 0.9)
+
+
+def _windows(day: int, n_days: int) -> Iterator[slice]:
+    # At the ends of the record a side still has two days, so one bad day cannot vouch for itself.
+    yield slice(max(day + 1 - WINDOW_DAYS, 0), max(day + 1, 2))
+    yield slice(max(min(day, n_days - 2), 0), day + WINDOW_DAYS)
+
+
+def _channels(texture: np.ndarray) -> Reference:
+    fine, coarse, blobs = texture.swapaxes(0, 1)
+    return Reference(fine, coarse, coarse, fine / coarse, blobs)
+
+
+def _summary(channels: Reference, high: float, low: float) -> Reference:
+    """Quantiles over the first axis: the frames of a day, or the days of a window."""
+    levels = (high, high, 0.5, 0.5, low)
+    return Reference(*(np.quantile(c, level, axis=0) for c, level in zip(channels, levels, strict=True)))
+
+
+def _compare(texture: np.ndarray, usual: Reference) -> np.ndarray:
+    fine, coarse, blobs = texture.swapaxes(0, 1)
+    # Cells count by their detail, so sky has no say; the cap keeps a sign or a caption from having it all.
+    weights = np.maximum(usual.fine**2 - np.quantile(usual.fine, 0.25) ** 2, 1e-12)
+    weights = np.minimum(weights, np.quantile(weights, 0.95))
+    ratio = fine / usual.fine
+    contrast = _weighted_quantile(ratio, weights, 0.6)
+    # Fog takes fine and coarse contrast alike; blur takes the fine first.
+    sharp = _weighted_quantile(ratio / (coarse / usual.coarse), weights, 0.6)
+
+    each = (slice(None), None, None)
+    padded = np.pad(usual.usual_focus, ((0, 0), (2, 2)), "edge")  # Tolerates a camera that pans.
+    least_focus = np.lib.stride_tricks.sliding_window_view(padded, 5, axis=1).min(axis=2)
+    soft = (fine / coarse < 0.65 * least_focus * np.minimum(sharp, 1)[each]) & (ratio < 0.5 * contrast[each])
+    # Only structure that is still there can be smeared: a calm sea has lost its coarse contrast too.
+    structure = np.minimum(coarse / contrast[each], usual.usual_coarse) * np.sqrt(weights)
+    smeared = (soft * structure).sum(axis=(1, 2)) / structure.sum(axis=(1, 2))
+
+    # Drops on a window show as soft round blobs. Clouds do too, but they cost the scene no contrast.
+    drops = (blobs > 5 * fine) & (blobs > 0.02)
+    unusual = (drops & (blobs > 2.5 * usual.blobs)).mean(axis=(1, 2)) * (contrast < 0.8)
+    everywhere = drops.mean(axis=(1, 2))  # This needs no clear frame to compare with.
+    spotted = np.where(everywhere > 0.6, everywhere, unusual)
+    return np.stack([contrast, contrast * sharp, smeared, spotted], axis=1)
+
+
+def _weighted_quantile(values: np.ndarray, weights: np.ndarray, level: float) -> np.ndarray:
+    """Over the cells of each frame."""
+    flat = values.reshape(len(values), -1)
+    order = flat.argsort(axis=1)
+    total = np.take_along_axis(np.broadcast_to(weights, values.shape).reshape(flat.shape), order, 1).cumsum(1)
+    frames = np.arange(len(flat))
+    return flat[frames, order[frames, (total >= level * total[:, -1:]).argmax(axis=1)]]

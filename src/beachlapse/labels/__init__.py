@@ -1,0 +1,1 @@
+"""From label files to class masks, each paired with its image."""

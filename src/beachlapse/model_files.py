@@ -1,0 +1,70 @@
+"""Trained weights on disk: safetensors, with a card that says what they are. Nothing is unpickled."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import numpy as np
+from pydantic import BaseModel
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save
+
+from beachlapse.errors import StudyError
+
+FORMAT_VERSION = 1
+
+
+class ModelCard(BaseModel):
+    """What a file of weights is."""
+
+    format_version: int = FORMAT_VERSION
+    model: str
+    classes: list[str]
+    drawn: list[bool]  # For each class: did the training labels have any of it?
+    source: Literal["labels", "starter"] = "labels"
+    training_frames: int
+
+    @property
+    def origin(self) -> str:
+        if self.source == "starter":
+            return "the starter model, which has seen no label of this site"
+        return f"the {self.model} model, trained on {self.training_frames} labelled frames"
+
+
+@dataclass(frozen=True)
+class Model:
+    """A card with its weights."""
+
+    card: ModelCard
+    tensors: dict[str, np.ndarray]
+
+
+class ModelFiles(NamedTuple):
+    """The files that a model runs from. Without graphs, its networks run in torch."""
+
+    backbone: Path
+    encoder_graphs: Path | None = None
+    trained_graphs: Path | None = None
+
+
+def write_model(model: Model, path: Path) -> None:
+    tensors = {name: np.asarray(tensor, order="C") for name, tensor in model.tensors.items()}
+    path.write_bytes(save(tensors, metadata={"beachlapse": model.card.model_dump_json()}))
+
+
+def read_model(path: Path) -> Model:
+    try:
+        with safe_open(path, framework="numpy") as file:
+            card = ModelCard.model_validate_json((file.metadata() or {})["beachlapse"])
+            tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+    except (SafetensorError, KeyError, ValueError) as error:
+        raise StudyError(f"{path} is not a beachlapse model. Delete it to train again.") from error
+    if card.format_version > FORMAT_VERSION:
+        raise StudyError(f"{path} has model format {card.format_version}. Upgrade beachlapse to open it.")
+    return Model(card, tensors)
+
+
+def model_hash(path: Path) -> str:
+    """The file's SHA-256, by which results name their model."""
+    return hashlib.sha256(path.read_bytes()).hexdigest()

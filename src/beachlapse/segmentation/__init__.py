@@ -1,0 +1,1 @@
+"""From a frame to a class at every pixel, and from those to area fractions."""

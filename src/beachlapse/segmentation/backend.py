@@ -1,0 +1,89 @@
+"""What a predictor needs done with arrays, and how that is done on the CPU."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+
+import cv2
+import numpy as np
+
+from beachlapse import images
+from beachlapse.devices import choose_device
+
+if TYPE_CHECKING:
+    from torch import nn
+
+Array = Any  # A NumPy array on the host; a tensor on a device.
+Stage = Callable[..., Array]  # A network, on a batch of the backend's arrays.
+Item = TypeVar("Item")
+
+
+class Backend(Protocol):
+    def decode(self, data: bytes) -> Array: ...
+    def put(self, array: np.ndarray) -> Array: ...
+    def fetch(self, array: Array) -> np.ndarray: ...
+    def empty(self, shape: tuple[int, ...]) -> Array: ...
+    def stack(self, arrays: Sequence[Array]) -> Array: ...
+    def pad(self, rgb: Array, below: int, right: int) -> Array: ...
+    def shrink(self, rgb: Array, shape: tuple[int, int]) -> Array: ...
+    def stage(self, network: "nn.Module", half: bool = True) -> Stage: ...
+    def in_batches(self, work: Callable[[Sequence[Item]], None], items: Sequence[Item]) -> None: ...
+    def pixel_codes(
+        self, probabilities: Array, stride: int, shape: tuple[int, ...]
+    ) -> tuple[Array, Array]: ...
+
+
+def choose_backend() -> Backend:
+    if choose_device() == "cpu":
+        return Host()
+    from beachlapse.segmentation.on_device import OnDevice
+
+    return OnDevice("cuda")
+
+
+class Host:
+    """NumPy and OpenCV, one tile at a time and in the calling thread alone."""
+
+    decode = staticmethod(images.decode)
+
+    def put(self, array: np.ndarray) -> np.ndarray:
+        return array
+
+    def fetch(self, array: np.ndarray) -> np.ndarray:
+        return np.ascontiguousarray(array)
+
+    def empty(self, shape: tuple[int, ...]) -> np.ndarray:
+        return np.empty(shape, np.float32)
+
+    def stack(self, arrays: Sequence[np.ndarray]) -> np.ndarray:
+        return np.stack(arrays)
+
+    def pad(self, rgb: np.ndarray, below: int, right: int) -> np.ndarray:
+        return cv2.copyMakeBorder(rgb, 0, below, 0, right, cv2.BORDER_REPLICATE) if below or right else rgb
+
+    def shrink(self, rgb: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
+        while len(rgb) >= 2 * shape[0] and len(rgb) % 2 == rgb.shape[1] % 2 == 0:  # Halving is far quicker.
+            rgb = cv2.resize(rgb, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+        return cv2.resize(rgb, shape[::-1], interpolation=cv2.INTER_AREA)
+
+    def stage(self, network: "nn.Module", half: bool = True) -> Stage:
+        import torch
+
+        network.eval()
+
+        @torch.inference_mode()
+        def run(*arrays: np.ndarray) -> np.ndarray:
+            torch.set_num_threads(1)
+            return network(*map(torch.from_numpy, arrays)).numpy()
+
+        return run
+
+    def in_batches(self, work: Callable[[Sequence[Item]], None], items: Sequence[Item]) -> None:
+        for item in items:
+            work([item])
+
+    def pixel_codes(
+        self, probabilities: np.ndarray, stride: int, shape: tuple[int, ...]
+    ) -> tuple[np.ndarray, np.ndarray]:
+        from beachlapse.segmentation.counting import pixel_codes
+
+        return pixel_codes(probabilities, stride, shape)

@@ -1,0 +1,38 @@
+"""Scoring a model on labelled frames, at their full size."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from beachlapse.labels.sets import LabelledFrame
+from beachlapse.metrics import confusion_matrix, scores
+from beachlapse.parallel import map_frames
+from beachlapse.segmentation.codes import class_numbers
+from beachlapse.segmentation.segmenter import Segmenter
+
+
+def confusion(segmenter: Segmenter, frames: Sequence[LabelledFrame], threads: int) -> np.ndarray:
+    """Labelled pixels by (true class, predicted class), over all frames."""
+    classes = segmenter.card.classes
+
+    def of_frame(frame: LabelledFrame) -> np.ndarray:
+        rgb, truth = frame.read(classes)
+        return confusion_matrix(truth, class_numbers(segmenter.segment(rgb)[0]), len(classes))
+
+    return np.sum(map_frames(of_frame, frames, threads, "Scoring"), axis=0)
+
+
+def evaluate(segmenter: Segmenter, frames: Sequence[LabelledFrame], threads: int) -> dict[str, Any]:
+    """What metrics.json holds."""
+    card = segmenter.card
+    about = {
+        "format_version": 1,
+        "model": card.model,
+        "source": card.source,
+        "training_frames": card.training_frames,
+        "test_frames": len(frames),
+    }
+    if not frames:
+        return about | {"note": "No scores: the config names no labels.test."}
+    return about | scores(confusion(segmenter, frames, threads), card.classes)

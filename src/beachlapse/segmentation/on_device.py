@@ -1,0 +1,94 @@
+"""The backend for a GPU: a frame goes in as JPEG bytes and comes out as counts."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torchvision.io import ImageReadMode, decode_jpeg
+
+from beachlapse import images
+from beachlapse.segmentation.backend import Item, Stage
+from beachlapse.segmentation.codes import CODE_BASE, doubt_threshold
+
+FIRST_BATCH = 36  # All of the paper's tiles of a 2560x1920 frame.
+_STRIP = 512  # Rows counted at once, which bounds the memory that a large frame needs.
+
+
+class OnDevice:
+    """Tensors on one torch device, tiles in batches, and half precision on CUDA."""
+
+    def __init__(self, device: str) -> None:
+        self.device = torch.device(device)
+        self.batch = FIRST_BATCH
+
+    def decode(self, data: bytes) -> Tensor:
+        """nvJPEG fills in a damaged picture without a word; ingest marks those, and they are never used."""
+        header = images.open_header(data)
+        if header.format in ("JPEG", "MPO") and header.mode == "RGB" and images.orientation(header) == 1:
+            encoded = torch.frombuffer(bytearray(data), dtype=torch.uint8)
+            try:
+                return decode_jpeg(encoded, ImageReadMode.RGB, device=self.device).permute(1, 2, 0)
+            except RuntimeError:  # A kind of JPEG that nvJPEG lacks, or damage, which the CPU then names.
+                pass
+        return self.put(images.decode(data))
+
+    def put(self, array: np.ndarray) -> Tensor:
+        return torch.tensor(array, device=self.device)
+
+    def fetch(self, array: Tensor) -> np.ndarray:
+        return array.contiguous().cpu().numpy()
+
+    def empty(self, shape: tuple[int, ...]) -> Tensor:
+        return torch.empty(shape, device=self.device)
+
+    def stack(self, arrays: Sequence[Tensor]) -> Tensor:
+        return torch.stack(list(arrays))
+
+    def pad(self, rgb: Tensor, below: int, right: int) -> Tensor:
+        rgb = torch.cat([rgb, rgb[-1:].expand(below, -1, -1)], dim=0)
+        return torch.cat([rgb, rgb[:, -1:].expand(-1, right, -1)], dim=1)
+
+    def shrink(self, rgb: Tensor, shape: tuple[int, int]) -> Tensor:
+        small = nn.functional.interpolate(rgb.permute(2, 0, 1)[None].float(), shape, mode="area")
+        return small[0].permute(1, 2, 0).round().byte()
+
+    def stage(self, network: nn.Module, half: bool = True) -> Stage:
+        network.to(self.device).eval()
+
+        @torch.no_grad()
+        def run(*tensors: Tensor) -> Tensor:
+            with torch.autocast(self.device.type, torch.float16, enabled=half and self.device.type == "cuda"):
+                return network(*tensors).float()
+
+        return run
+
+    def in_batches(self, work: Callable[[Sequence[Item]], None], items: Sequence[Item]) -> None:
+        """Halve the batch, for good, whenever memory runs out."""
+        while items:
+            batch = items[: self.batch]
+            try:
+                work(batch)
+                items = items[len(batch) :]
+            except torch.OutOfMemoryError:
+                if len(batch) == 1:
+                    raise
+                self.batch = len(batch) // 2
+
+    def pixel_codes(
+        self, probabilities: Tensor, stride: int, shape: tuple[int, ...]
+    ) -> tuple[Tensor, Tensor]:
+        """As `counting.pixel_codes`."""
+        n_classes = len(probabilities)
+        codes = torch.empty(shape[:2], dtype=torch.uint8, device=self.device)
+        for top in range(0, shape[0], _STRIP):
+            start = max(top // stride - 1, 0)  # One more cell above and below, to interpolate towards.
+            cells = probabilities[None, :, start : (top + _STRIP) // stride + 1]
+            strip = nn.functional.interpolate(cells, scale_factor=stride, mode="bilinear")[0]
+            strip = strip[:, top - start * stride :, : shape[1]][:, : min(_STRIP, shape[0] - top)]
+            p, first = strip.max(dim=0)
+            q, second = strip.scatter(0, first[None], -1).max(dim=0)
+            in_doubt = p - q <= doubt_threshold(n_classes)
+            codes[top : top + _STRIP] = first * CODE_BASE + torch.where(in_doubt, second, first)
+        counts = torch.bincount(codes.flatten(), minlength=CODE_BASE**2).reshape(CODE_BASE, CODE_BASE)
+        return codes, counts[:n_classes, :n_classes]

@@ -1,0 +1,48 @@
+"""Both models behind one interface."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from beachlapse.model_files import Model, ModelCard, ModelFiles
+from beachlapse.segmentation.backend import Array, Backend, choose_backend
+
+
+class Predictor(Protocol):
+    stride: int
+
+    def probabilities(self, rgb: Array) -> Array:
+        """(class, row, column), one for each `stride` x `stride` pixels of (row, column, RGB)."""
+
+
+@dataclass(frozen=True)
+class Segmenter:
+    """A model, ready to run. Threads may share one."""
+
+    card: ModelCard
+    predictor: Predictor
+    backend: Backend
+
+    def segment(self, rgb: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each pixel's code, (row, column), and the counts of the codes, (first, second)."""
+        codes, counts = self._run(self.backend.put(rgb))
+        return self.backend.fetch(codes), self.backend.fetch(counts)
+
+    def count(self, data: bytes) -> np.ndarray:
+        """The counts alone, from an image file's bytes."""
+        return self.backend.fetch(self._run(self.backend.decode(data))[1])
+
+    def _run(self, rgb: Array) -> tuple[Array, Array]:
+        return self.backend.pixel_codes(self.predictor.probabilities(rgb), self.predictor.stride, rgb.shape)
+
+
+def load_segmenter(model: Model, files: ModelFiles, backend: Backend | None = None) -> Segmenter:
+    backend = backend or choose_backend()
+    if model.card.model == "paper":
+        from beachlapse.segmentation.paper import PaperPredictor
+
+        return Segmenter(model.card, PaperPredictor(model, backend), backend)
+    from beachlapse.segmentation.fast.predictor import load_predictor
+
+    return Segmenter(model.card, load_predictor(model, files, backend), backend)

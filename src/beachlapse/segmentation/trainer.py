@@ -1,0 +1,50 @@
+"""Training either model on labelled frames, or on some of them."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from beachlapse.config.model import Segmentation
+from beachlapse.labels.sets import LabelledFrame
+from beachlapse.model_files import Model, ModelCard, ModelFiles, read_model
+from beachlapse.segmentation.backend import choose_backend
+from beachlapse.segmentation.fast import training as fast
+from beachlapse.segmentation.fast.predictor import load_encoder
+from beachlapse.segmentation.fast.views import View
+from beachlapse.segmentation.starter import STARTER
+
+
+class Trainer:
+    """Keeps what the folds of a cross-validation can share."""
+
+    def __init__(
+        self,
+        frames: Sequence[LabelledFrame],
+        classes: Sequence[str],
+        settings: Segmentation,
+        files: ModelFiles,
+    ) -> None:
+        self.frames, self.classes, self.settings, self.files = frames, classes, settings, files
+
+    def train(self, without: Sequence[int] = ()) -> Model:
+        """A model fitted to all frames but those at the places `without`."""
+        used = [place for place in range(len(self.frames)) if place not in without]
+        settings = self.settings
+        if settings.model == "paper":
+            from beachlapse.segmentation import paper
+
+            frames = [self.frames[place] for place in used]
+            tensors, drawn = paper.train(
+                frames, self.classes, self.files.backbone, settings.seed, settings.epochs
+            )
+        else:
+            views = [view for place in used for view in self._views[place]]
+            tensors, drawn = fast.train(views, self.classes, read_model(STARTER), settings.seed)
+        card = ModelCard(
+            model=settings.model, classes=list(self.classes), drawn=drawn.tolist(), training_frames=len(used)
+        )
+        return Model(card, tensors)
+
+    @cached_property
+    def _views(self) -> list[list[View]]:
+        encoder = load_encoder(self.files, choose_backend())
+        return fast.frame_views(self.frames, self.classes, encoder, self.settings.seed, threads=1)

@@ -1,0 +1,1 @@
+"""From per-frame counts to the NetCDF series."""

@@ -1,0 +1,63 @@
+"""Held-out predictions of the training labels, from which the intervals are calibrated."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from beachlapse.config.model import Segmentation
+from beachlapse.frames.timestamps import capture_time, read_tags
+from beachlapse.images import open_header
+from beachlapse.labels.sets import LabelledFrame
+from beachlapse.model_files import ModelFiles
+from beachlapse.parallel import map_frames
+from beachlapse.segmentation.codes import count_codes
+from beachlapse.segmentation.segmenter import Segmenter, load_segmenter
+from beachlapse.series.intervals import MIN_FRAMES, Calibration, HeldOut, calibrate
+
+
+def calibrate_on_folds(
+    frames: Sequence[LabelledFrame],
+    classes: Sequence[str],
+    settings: Segmentation,
+    files: ModelFiles,
+    n_folds: int,
+    threads: int,
+) -> Calibration:
+    """Each labelled frame is segmented by a model that was trained without its fold."""
+    if len(frames) < MIN_FRAMES:
+        return Calibration(
+            frames=len(frames), note=f"too few labels: {len(frames)} of the {MIN_FRAMES} frames needed"
+        )
+    if n_folds < 2:
+        return Calibration(frames=len(frames), note="turned off by intervals.folds")
+    from beachlapse.segmentation.trainer import Trainer  # Only now, as it imports torch.
+
+    trainer, held_out = Trainer(frames, classes, settings, files), []
+    for fold in folds([_day(frame) for frame in frames], n_folds):
+        segmenter = load_segmenter(trainer.train(without=fold), files)
+        held_out += map_frames(
+            partial(hold_out, segmenter), [frames[place] for place in fold], threads, "Scoring"
+        )
+    return calibrate(held_out)
+
+
+def folds(days: Sequence[str], n_folds: int) -> list[list[int]]:
+    """The places of each fold's frames. Frames of one day look alike, so they stay together where they can."""
+    groups = np.unique(days, return_inverse=True)[1] if len(set(days)) > 1 else np.arange(len(days))
+    return [
+        np.flatnonzero(groups % n_folds == fold).tolist() for fold in range(min(n_folds, groups.max() + 1))
+    ]
+
+
+def hold_out(segmenter: Segmenter, frame: LabelledFrame) -> HeldOut:
+    n_classes = len(segmenter.card.classes)
+    rgb, labels = frame.read(segmenter.card.classes)
+    labelled = labels > 0
+    counts = count_codes(segmenter.segment(rgb)[0][labelled], n_classes)
+    return HeldOut(counts, np.bincount(labels.ravel(), minlength=n_classes + 1)[1:], float(labelled.mean()))
+
+
+def _day(frame: LabelledFrame) -> str:
+    taken = capture_time(frame.image.name, read_tags(open_header(frame.image_bytes())))
+    return taken.date().isoformat() if taken else frame.digests()[1]

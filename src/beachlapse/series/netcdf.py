@@ -1,0 +1,72 @@
+"""The NetCDF files: their attributes, in one table, and their encoding as CF-1.8."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import xarray as xr
+
+from beachlapse import __version__
+from beachlapse.model_files import model_hash, read_model
+
+FORMAT_VERSION = 1
+
+_SHARES = {
+    "area_fraction": "share of the image that the class covers",
+    "error_upper": "potential false negatives (delta plus), as a share of the image",
+    "error_lower": "potential false positives (delta minus), as a share of the image",
+    "error": "mean of the two potential errors (delta), as a share of the image",
+    "interval_lower": "lower end of the 90% interval of area_fraction",
+    "interval_upper": "upper end of the 90% interval of area_fraction",
+}
+SHARES = tuple(_SHARES)
+_ATTRIBUTES = {name: {"long_name": text, "units": "1"} for name, text in _SHARES.items()} | {
+    "n_frames": {"long_name": "number of kept frames", "units": "1"},
+    "camera": {"long_name": "camera"},
+    "class": {"long_name": "surface class"},
+    "path": {"long_name": "image file, relative to its camera's archive"},
+    "status": {"long_name": "status of the frame; normal and hazy are kept"},
+    "quality": {"long_name": "quality of the frame"},
+    "time": {"standard_name": "time"},
+    "day": {"long_name": "local date"},
+}
+
+
+def provenance(settings: Mapping[str, Any], weights: Path) -> dict[str, Any]:
+    """Global attributes. They hold no clock time and no path, so that a rerun writes the same file."""
+    card = read_model(weights).card
+    return {
+        "Conventions": "CF-1.8",
+        "title": f"Area fractions at {settings['site']['name']}",
+        "source": f"time-lapse frames, segmented by {card.origin}",
+        "history": f"written by beachlapse {__version__}",
+        "beachlapse_version": __version__,
+        "format_version": FORMAT_VERSION,
+        "site": settings["site"]["name"],
+        "timezone": settings["site"]["timezone"],
+        "model": card.model,
+        "model_source": card.source,
+        "model_sha256": model_hash(weights),
+        "settings": json.dumps(settings),
+    }
+
+
+def write_netcdf(dataset: xr.Dataset, path: Path) -> None:
+    dataset = dataset.drop_encoding()
+    for name, variable in dataset.variables.items():
+        variable.attrs = _ATTRIBUTES[str(name)] | variable.attrs
+        if variable.dtype.kind in "OU":
+            # CF has no string coordinate variables, but allows character arrays.
+            variable.encoding = {"dtype": "S1", "char_dim_name": f"{name}_length"}
+        elif variable.dtype.kind == "M":
+            variable.encoding = {
+                "units": "seconds since 1970-01-01",
+                "calendar": "standard",
+                "dtype": "float64",
+            }
+            if name in dataset.dims:
+                variable.encoding["_FillValue"] = None
+        elif variable.dtype.kind == "i":
+            variable.encoding = {"dtype": "int32"}
+    dataset.to_netcdf(path, engine="netcdf4")

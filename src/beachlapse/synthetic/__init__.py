@@ -1,0 +1,1 @@
+"""Synthetic beaches whose class areas are known."""

@@ -1,0 +1,38 @@
+"""Tables on disk: CSV for people, and arrays without pickles between jobs."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# A spreadsheet runs a cell that starts with one of these; an apostrophe before it keeps it text.
+_FORMULA = r"[=+\-@\t\r]"
+
+
+def write_csv(table: "pd.DataFrame", path: Path) -> None:
+    guarded = {
+        name: column.str.replace(rf"^('*{_FORMULA})", r"'\1", regex=True)
+        for name, column in table.select_dtypes("str").items()
+    }
+    table.assign(**{str(name): column for name, column in guarded.items()}).to_csv(
+        path, index=False, float_format="%.6g", lineterminator="\n", errors="backslashreplace"
+    )
+
+
+def write_arrays(arrays: Mapping[str, Any], path: Path) -> None:
+    with path.open("wb") as file:
+        np.savez_compressed(file, allow_pickle=False, **arrays)
+
+
+def read_arrays(paths: Iterable[Path], *names: str) -> dict[str, np.ndarray]:
+    """The named arrays (by default all) of several files, joined along their first axis."""
+    parts: dict[str, list[np.ndarray]] = {}
+    for path in paths:
+        with np.load(path, allow_pickle=False) as file:
+            for name in names or file.files:
+                parts.setdefault(name, []).append(file[name])
+    return {name: np.concatenate(arrays) for name, arrays in parts.items()}

@@ -1,0 +1,141 @@
+"""What a run works on: the checked config, the batches of frames and the labels.
+
+The main process makes the plan and stores it. Jobs read that copy, so they never scan an archive.
+"""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+
+from beachlapse.classes import BEACH_CLASSES, class_key
+from beachlapse.config.loading import load_config
+from beachlapse.config.model import Camera, Config
+from beachlapse.errors import StudyError
+from beachlapse.frames.listing import Batch, ListedFile, cut_batches, list_images, path_pattern
+from beachlapse.labels.sets import LabelledFrame, find_labelled
+
+STORED = Path("work", "plan.json")
+
+
+class LabelSet(BaseModel):
+    frames: list[LabelledFrame] = []
+    digest: str = ""  # Of the content, so that a moved or touched label changes nothing.
+
+
+class Plan(BaseModel):
+    config: Config
+    batches: dict[str, int]  # The number of files in each, by name, in file order.
+    train: LabelSet
+    test: LabelSet
+
+
+def make_plan(study: Path, overrides: Mapping[str, Any] | None = None) -> tuple[Plan, dict[str, Batch]]:
+    """Check everything that can be checked before a job, and cut the batches."""
+    config = load_config(study, overrides)
+    try:
+        if not config.cameras:
+            raise StudyError("cameras: missing. Add one, as in `cameras: {north: {frames: /archive/north}}`.")
+        files = {name: _list(name, camera, study) for name, camera in config.cameras.items()}
+        _check_selections(config, files)
+        train, test = _labels(config, files)
+    except StudyError as error:
+        raise StudyError(f"{study / 'config.yaml'}: {error}") from None
+    batches = {batch.name: batch for name in files for batch in cut_batches(name, files[name])}
+    sizes = {name: len(batch.files) for name, batch in batches.items()}
+    return Plan(config=config, batches=sizes, train=train, test=test), batches
+
+
+def store_plan(plan: Plan, batches: Mapping[str, Batch]) -> None:
+    """Leave the plan in the working directory, for the jobs."""
+    for name, batch in batches.items():
+        _manifest(name).parent.mkdir(parents=True, exist_ok=True)
+        _manifest(name).write_text(json.dumps(batch), encoding="utf-8")
+    STORED.write_text(plan.model_dump_json(), encoding="utf-8")
+
+
+def stored_plan() -> Plan:
+    """The plan of the run in the working directory."""
+    return Plan.model_validate_json(STORED.read_bytes())
+
+
+def stored_batch(name: str) -> tuple[Path, Batch]:
+    """A batch of that run, after the archive in which it lies."""
+    camera, files = json.loads(_manifest(name).read_bytes())
+    return stored_plan().config.cameras[camera].frames, Batch(camera, [ListedFile(*file) for file in files])
+
+
+def _manifest(name: str) -> Path:
+    return Path("work", "batches", f"{name}.json")
+
+
+def _list(name: str, camera: Camera, study: Path) -> list[ListedFile]:
+    key = f"cameras.{name}"
+    if not camera.frames.is_dir():
+        raise StudyError(f"{key}.frames: {camera.frames} is not a folder. Correct it, or mount the archive.")
+    if study.resolve().is_relative_to(camera.frames.resolve()):
+        raise StudyError(f"{key}.frames: the study lies inside {camera.frames}. Move it out of the archive.")
+    files = list_images(camera.frames)
+    if not files:
+        raise StudyError(f"{key}.frames: {camera.frames} holds no JPEG, PNG or TIFF. Is the archive mounted?")
+    if camera.only:
+        pattern = path_pattern(camera.only)
+        if not (files := [file for file in files if pattern.match(file.path)]):
+            raise StudyError(f"{key}.only: no file matches {camera.only}. Correct it, or remove the key.")
+    order = {file.path: index for index, file in enumerate(files)}
+    for correction in camera.corrections:
+        if missing := [path for path in (correction.first, correction.last) if path not in order]:
+            raise StudyError(f"{key}.corrections: there is no {missing[0]}. Copy the path from frames.csv.")
+        if order[correction.first] > order[correction.last]:
+            raise StudyError(f"{key}.corrections: {correction.first} comes after `last`. Swap the two.")
+    return files
+
+
+def _check_selections(config: Config, files: Mapping[str, list[ListedFile]]) -> None:
+    for selection in (*config.triage.keep, *config.triage.drop):
+        if selection.path:
+            pattern = path_pattern(selection.path)
+            cameras = [selection.camera] if selection.camera else files
+            if not any(pattern.match(file.path) for name in cameras for file in files[name]):
+                raise StudyError(f"triage: no frame matches {selection.path}. Copy the path from frames.csv.")
+
+
+def _labels(config: Config, files: Mapping[str, list[ListedFile]]) -> tuple[LabelSet, LabelSet]:
+    if config.labels.train is None:
+        if config.segmentation.model == "paper":
+            raise StudyError(
+                "labels.train: missing, and the model `paper` needs labels. Add it, or use `fast`."
+            )
+        if tuple(map(class_key, config.classes)) != BEACH_CLASSES:
+            raise StudyError("labels.train: missing, and the starter model has the default classes. Add it.")
+    sets, seen = [], dict[str, tuple[str, Path]]()
+    for part, folder in config.labels:
+        if folder is None:
+            sets.append(LabelSet())
+            continue
+        frames = _labelled(f"labels.{part}", folder, config, files)
+        digests = [frame.digests() for frame in frames]
+        for frame, (_, image) in zip(frames, digests, strict=True):
+            other_part, other = seen.setdefault(image, (part, frame.label))
+            if other_part != part:
+                raise StudyError(f"labels.test: {frame.label} has the image of {other}. Keep it in one set.")
+        sets.append(LabelSet(frames=frames, digest=hashlib.sha256(repr(digests).encode()).hexdigest()))
+    return sets[0], sets[1]
+
+
+def _labelled(
+    key: str, folder: Path, config: Config, files: Mapping[str, list[ListedFile]]
+) -> list[LabelledFrame]:
+    if not folder.is_dir():
+        raise StudyError(f"{key}: {folder} is not a folder. Correct the path, or remove the key.")
+    archived = (f"{config.cameras[name].frames}/{file.path}" for name in files for file in files[name])
+    try:
+        frames = find_labelled(folder, archived, config.classes)
+    except StudyError as error:
+        raise StudyError(f"{key}:\n{error}") from None
+    if not frames:
+        raise StudyError(f"{key}: {folder} holds no LabelMe file or PNG mask. Add some, or remove the key.")
+    return frames

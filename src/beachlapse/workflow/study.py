@@ -1,0 +1,125 @@
+"""The study as the Snakefile and the rules see it."""
+
+import json
+import os
+import shlex
+import sys
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic_core import to_jsonable_python
+
+from beachlapse import __version__, pretrained
+from beachlapse.errors import StudyError
+from beachlapse.model_files import model_hash
+from beachlapse.segmentation.starter import STARTER
+from beachlapse.workflow import locks
+from beachlapse.workflow.code_version import code_version
+from beachlapse.workflow.layout import PACKAGE, PIPELINE, SCRIPTS, segmenting_threads
+from beachlapse.workflow.plan import make_plan, store_plan, stored_plan
+
+
+def study_directory() -> str:
+    """The working directory; in the checkout itself that is its demo study, drawn on first use."""
+    if Path.cwd() != PIPELINE:
+        return "."
+    demo = PIPELINE / "demo"
+    if not (demo / "config.yaml").exists():
+        from beachlapse.synthetic.study import write_demo
+
+        write_demo(demo)
+    return str(demo)
+
+
+def adapter_function(deployment: Iterable[object]) -> str:
+    """The shell function `adapter NAME LOG ARGUMENTS`, which runs scripts/NAME.py and copies its output.
+
+    The interpreter's path stays out of the rules, or Snakemake would rerun them after a reinstall.
+    """
+    in_conda = any(str(method).lower().endswith("conda") for method in deployment)
+    python = (
+        f"PYTHONPATH={shlex.quote(str(PACKAGE.parent))} python" if in_conda else shlex.quote(sys.executable)
+    )
+    call = f'{python} -P {shlex.quote(str(SCRIPTS))}/"$1".py "${{@:3}}" 2>&1 | tee "$2" >&2'
+    return f"set -euo pipefail; adapter() {{ {call}; }}; ".replace("{", "{{").replace("}", "}}")
+
+
+class Study:
+    """The plan of the study in the working directory, in the forms that rules need."""
+
+    version = __version__
+
+    def __init__(self, overrides: Mapping[str, Any], is_main_process: bool) -> None:
+        self.directory = Path.cwd()
+        try:
+            if is_main_process:
+                self.plan, self._batches = make_plan(self.directory, overrides)
+                locks.clear_stale_lock(self.directory)
+            else:
+                locks.join(self.directory)
+                self.plan = stored_plan()
+            self.config = self.plan.config
+            self.backbone = pretrained.backbone_of(self.config.segmentation.model)
+            self.backbone_source = self._backbone_source()
+        except StudyError as error:
+            _stop(error)
+
+    def start(self) -> None:
+        """Take the study for this run, and leave the plan for its jobs."""
+        try:
+            locks.claim(self.directory)
+            store_plan(self.plan, self._batches)
+        except (StudyError, OSError) as error:
+            _stop(error)
+
+    def finish(self) -> None:
+        print(f"Results are in {self.directory / 'results'}", file=sys.stderr)
+
+    def each_batch(self, pattern: str) -> list[str]:
+        return [pattern.format(batch=name) for name in self.plan.batches]
+
+    def settings(self, script: str, **values: Any) -> Callable[[object], str]:
+        """A rule's one param: the settings that its adapter is given, and the version of its code."""
+        text = json.dumps({"code": code_version(script), **to_jsonable_python(values)})
+        return lambda wildcards: text  # A function, or Snakemake would take the braces for wildcards.
+
+    @property
+    def clocks(self) -> dict[str, Any]:
+        """The cameras without their paths, which may change without changing a result."""
+        return {
+            name: camera.model_dump(exclude={"frames", "only"})
+            for name, camera in self.config.cameras.items()
+        }
+
+    @property
+    def portable_config(self) -> dict[str, Any]:
+        """The settings without any path."""
+        return self.config.model_dump(exclude={"labels", "pretrained"}, by_alias=True) | {
+            "cameras": self.clocks
+        }
+
+    @property
+    def starter(self) -> str:
+        """The starter model's hash, where results depend on it."""
+        return model_hash(STARTER) if self.config.segmentation.model == "fast" else ""
+
+    @property
+    def training_threads(self) -> int:
+        return {"fast": 1, "paper": 8}[self.config.segmentation.model]
+
+    @property
+    def segmenting_threads(self) -> int:
+        return segmenting_threads(self.config.segmentation.model)
+
+    def _backbone_source(self) -> object:
+        if self.config.pretrained is None:
+            return pretrained.REVISIONS[self.backbone]
+        status = pretrained.locate(self.backbone, self.config.pretrained).stat()
+        return status.st_size, status.st_mtime_ns
+
+
+def _stop(error: Exception) -> None:
+    # Snakemake would wrap any exception, SystemExit too, in a traceback of the Snakefile.
+    print(f"Error: {error}", file=sys.stderr, flush=True)
+    os._exit(1)
