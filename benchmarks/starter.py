@@ -1,4 +1,4 @@
-"""Rebuild the starter model from `sites` and `siftflow`, or score its recipe on one site left out at a time."""
+"""Rebuild the starter model from `sites` and `siftflow`, or score it with each site left out in turn."""
 
 import argparse
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ import torch
 from common import THREADS, encoder_files, report_scores
 from PIL import Image
 
-from beachlapse.classes import BEACH_CLASSES
+from beachlapse.classes import BEACH_CLASSES, is_sand
 from beachlapse.images import read_rgb
 from beachlapse.labels.sets import find_labelled
 from beachlapse.model_files import Model, ModelCard, write_model
@@ -26,17 +26,9 @@ from beachlapse.training import repeatable, weights_of
 from data import DATA
 
 # An unseen beach needs a smoother and more cautious context than a labelled one.
-RECIPE = Recipe(
-    views=17 * 8,
-    crops=8000,
-    blend=(0.2, 0.5, 0.3),
-    decay=0.03,
-    texture_scale=5,
-    balance=0.6,
-    detail_steps=800,
-)
+RECIPE = Recipe(views=17 * 8, crops=8000, blend=(0.2, 0.5, 0.3), decay=0.012, texture_scale=3, sand_scale=0.18, rough_scale=1, balance=0.7, detail_steps=1200)
 # Its 360 small photographs are unlike a fixed camera's frames; at full weight they lower the scores.
-SIFTFLOW_WEIGHT = 0.1
+SIFTFLOW_WEIGHT = 0.04
 
 ANY_SAND = len(BEACH_CLASSES) + 1
 # SIFT Flow's sea; sky and sun; boat, building, person and rock; plant and tree; and sand, of any kind.
@@ -68,15 +60,15 @@ def main() -> None:
 
 def train(of_frames: Sequence[Sequence[View]], photographs: Sequence[View], recipe: Recipe = RECIPE) -> Model:
     views = [view for of_frame in of_frames for view in of_frame]
-    sand = torch.tensor([[name.endswith("sand") for name in BEACH_CLASSES]])
-    meanings = torch.cat([torch.eye(len(BEACH_CLASSES), dtype=torch.bool), sand])
+    sands = torch.tensor(is_sand(BEACH_CLASSES))
+    meanings = torch.cat([torch.eye(len(BEACH_CLASSES), dtype=torch.bool), sands[None]])
     drawn = [True] * len(BEACH_CLASSES)
     with repeatable(0, threads=1):
         network = FastNetwork(drawn)
         for parameter in network.context.parameters():
             torch.nn.init.zeros_(parameter)
         weights = [1.0] * len(views) + [SIFTFLOW_WEIGHT] * len(photographs)
-        fit_context(network.context, [*views, *photographs], meanings, weights, recipe)
+        fit_context(network.context, [*views, *photographs], weights, meanings, BEACH_CLASSES, recipe)
         fit_detail(network.detail, network.context, views, recipe)
     n_frames = len(of_frames) + len(photographs)
     card = ModelCard(

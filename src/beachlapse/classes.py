@@ -30,6 +30,10 @@ def class_key(name: str) -> str:
     return re.sub(r"[\s_-]+", " ", name).strip().casefold()
 
 
+def is_sand(classes: Sequence[str]) -> list[bool]:
+    return ["sand" in class_key(name).split() for name in classes]
+
+
 def class_colours(classes: Sequence[str]) -> list[str]:
     """A `#rrggbb` colour for each class. A beach class keeps its colour in any list."""
     beach = dict(zip(BEACH_CLASSES, _BEACH_COLOURS, strict=True))

@@ -14,11 +14,9 @@ _FORMULA = r"[=+\-@\t\r]"
 
 
 def write_csv(table: "pd.DataFrame", path: Path) -> None:
-    guarded = {
-        name: column.str.replace(rf"^('*{_FORMULA})", r"'\1", regex=True)
-        for name, column in table.select_dtypes("str").items()
-    }
-    table.assign(**{str(name): column for name, column in guarded.items()}).to_csv(
+    text = [name for name in table.columns if table[name].dtype == "str"]
+    guarded = {name: table[name].str.replace(rf"^('*{_FORMULA})", r"'\1", regex=True) for name in text}
+    table.assign(**guarded).to_csv(
         path, index=False, float_format="%.6g", lineterminator="\n", errors="backslashreplace"
     )
 

@@ -45,7 +45,7 @@ def _lines(
 ) -> Iterator[str]:
     yield "site:"
     yield f"  name: {_quoted(name)}"
-    yield f"  timezone: {_quoted(timezone) if timezone else ''}  # Defines the local day, e.g. America/Chicago."
+    yield f"  timezone: {_quoted(timezone) if timezone else ''}  # Defines the day, e.g. America/Chicago."
     yield ""
     yield "# Times without a zone are read in the site's. If a camera's clock ignores daylight saving,"
     yield '# add its fixed offset under `frames`, as in clock: "-06:00".'

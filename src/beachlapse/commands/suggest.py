@@ -56,10 +56,10 @@ def suggest(study: Path, count: int) -> None:
     folder.mkdir(exist_ok=True)
     for place in choose(described, [camera for camera, _, _ in candidates], count):
         print(_write_draft(segmenter, *candidates[place][1:]))
+    destination = plan.config.labels.train or "a folder, name it as labels.train in config.yaml"
     print(
         f"Open {folder} in LabelMe. Correct each frame, tick its flag `{REVIEWED}` and save.\n"
-        f"Then move each pair of files into {plan.config.labels.train or 'a folder, name it as labels.train in config.yaml'}, "
-        "and run again."
+        f"Then move each pair of files into {destination}, and run again."
     )
 
 

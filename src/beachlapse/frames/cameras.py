@@ -10,7 +10,8 @@ from beachlapse.frames.listing import list_images
 
 # Folders that divide one camera's record: a card's own folders, dates, and cards or visits.
 _PART_OF_A_RECORD = re.compile(
-    r"dcim$|\d{3}[a-z_]\w{4}$|\d{1,4}$|\d{2,4}[-_. ]?\d\d|\d+[-_. ]?(jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)"
+    r"dcim$|\d{3}[a-z_]\w{4}$|\d{1,4}$|\d{2,4}[-_. ]?\d\d"
+    r"|\d+[-_. ]?(jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)"
     r"|(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?"
     r"|(nov|dec)(ember)?|sd|day|week|month|part|batch|visit|trip|download|deployment)(?![a-z])"
     r"|.*(card|copy|backup)(?![a-z]{2})",

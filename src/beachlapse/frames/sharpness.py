@@ -64,7 +64,7 @@ def texture(grey: np.ndarray) -> np.ndarray:
     """
     while grey.shape[1] > 2 * _WORKING_WIDTH:
         grey = cv2.resize(grey, (grey.shape[1] // 2, max(len(grey) // 2, 1)), interpolation=cv2.INTER_AREA)
-    fine = grey.astype(np.float32)
+    fine: np.ndarray = grey.astype(np.float32)
     if grey.shape[1] > _WORKING_WIDTH:
         fine = cv2.pyrDown(fine)
     middle = cv2.pyrDown(cv2.pyrDown(fine))

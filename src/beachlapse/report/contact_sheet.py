@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -22,11 +21,12 @@ def contact_sheet(table: pd.DataFrame, archives: Mapping[str, Path], triage: Tri
     tests = thresholds(triage)
     figure = Figure(figsize=(14, 0.6 + 2.45 * len(tests)))
     frames = table[table.status.isin(("normal", "hazy", "blurry", "dark"))]
-    for row, test in zip(np.ravel(figure.subfigures(len(tests))), tests, strict=True):
+    for row, test in zip(figure.subfigures(len(tests), squeeze=False).flat, tests, strict=True):
         failing, passing = near_threshold(frames, test)
+        failed = test.fails(frames)
         side = "below" if test.fails_below else "above"
         row.suptitle(
-            f"{test.quality}, {test.reason}: {test.score} {side} {test.limit:g} ({test.fails(frames).sum():,} frames)",
+            f"{test.quality}, {test.reason}: {test.score} {side} {test.limit:g} ({failed.sum():,} frames)",
             x=0.01,
             ha="left",
             fontweight="bold",
@@ -43,10 +43,10 @@ def contact_sheet(table: pd.DataFrame, archives: Mapping[str, Path], triage: Tri
                 _show(axes, archives[frame.camera] / frame.path)
                 when = f"{frame.camera[:14]} {frame.local:%Y-%m-%d %H:%M}"
                 axes.set_title(f"{frame[test.score]:.3g}, {frame.status}\n{when}", color=colour, fontsize=8)
-        frames = frames[~test.fails(frames)]
+        frames = frames[~failed]
     headline(
         figure,
-        "Triage: on the left the frames that only just fail each test, on the right those that only just pass",
+        "Triage: the frames nearest to each threshold, failing (left) and passing (right)",
     )
     return figure
 

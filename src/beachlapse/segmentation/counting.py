@@ -17,7 +17,7 @@ def pixel_codes(
     n_classes = len(probabilities)
     codes = np.empty(shape[:2], np.uint8)
     counts = np.zeros(CODE_BASE * CODE_BASE, np.int64)
-    threshold = np.float32(doubt_threshold(n_classes))
+    threshold = doubt_threshold(n_classes)
     _fill(np.ascontiguousarray(probabilities, np.float32), stride, threshold, codes, counts)
     return codes, counts.reshape(CODE_BASE, CODE_BASE)[:n_classes, :n_classes]
 

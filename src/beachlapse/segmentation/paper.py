@@ -79,7 +79,7 @@ def train(
             torch.optim.SGD(network.parameters(), lr=0.001, momentum=0.9),
             Schedule(epochs * per_epoch, lambda step: 0.5 ** (step // (5 * per_epoch))),
         )
-    return weights_of(network), counts.any(axis=0)
+    return weights_of(network), counts.sum(axis=0) > 0
 
 
 def median_frequency_weights(counts: np.ndarray) -> np.ndarray:
@@ -105,7 +105,7 @@ def _batches(
     while True:
         # Only whole batches: batch normalisation after the global pooling fails on a batch of one.
         for batch in np.resize(rng.permutation(len(patches)), (per_epoch, BATCH)):
-            augmented = [_augment(*patches[index], rng) for index in batch]
+            augmented = [_augment(rgb, labels, rng) for rgb, labels in (patches[index] for index in batch)]
             yield [torch.from_numpy(np.stack(arrays)) for arrays in zip(*augmented, strict=True)]
 
 
@@ -113,7 +113,7 @@ def _augment(rgb: np.ndarray, labels: np.ndarray, rng: np.random.Generator) -> t
     size = len(labels)
     if rng.random() < 0.5:
         rgb, labels = cv2.flip(rgb, 1), cv2.flip(labels, 1)
-    matrix = cv2.getRotationMatrix2D((size / 2, size / 2), rng.uniform(-20, 20), 1)
+    matrix: np.ndarray = cv2.getRotationMatrix2D((size / 2, size / 2), rng.uniform(-20, 20), 1)
     matrix[:, 2] += rng.uniform(-100, 100, 2) * size / PATCH
     return (
         cv2.warpAffine(rgb, matrix, (size, size)),

@@ -1,4 +1,4 @@
-"""Choosing the frames whose labels would help most: typical of what the model doubts, and unlike each other."""
+"""Choosing frames to label: typical of what the model doubts, and unlike each other."""
 
 from collections.abc import Sequence
 

@@ -43,7 +43,7 @@ def calibrate_on_folds(
 
 
 def folds(days: Sequence[str], n_folds: int) -> list[list[int]]:
-    """The places of each fold's frames. Frames of one day look alike, so they stay together where they can."""
+    """The places of each fold's frames. Frames of one day look alike, so they stay together."""
     groups = np.unique(days, return_inverse=True)[1] if len(set(days)) > 1 else np.arange(len(days))
     return [
         np.flatnonzero(groups % n_folds == fold).tolist() for fold in range(min(n_folds, groups.max() + 1))

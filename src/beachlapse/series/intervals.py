@@ -39,10 +39,11 @@ class HeldOut(NamedTuple):
 
 
 def calibrate(frames: list[HeldOut]) -> Calibration:
-    """From MIN_FRAMES or more. The error is known on labelled pixels only, so it is measured against the spread there.
+    """From MIN_FRAMES or more.
 
-    A whole frame's spread also counts the doubt on what labels skip, mostly edges. The scale is never below
-    the unlabelled share: no label vouches for that part of the doubt.
+    The error is known on labelled pixels only, so it is measured against the spread there. A whole frame's
+    spread also counts the doubt on what labels skip, mostly edges. The scale is never below the unlabelled
+    share: no label vouches for that part of the doubt.
     """
     counts, truth, shares = (np.array(values) for values in zip(*frames, strict=True))
     errors = np.abs(counts.sum(axis=-1) - truth) / truth.sum(axis=-1, keepdims=True)
@@ -52,13 +53,13 @@ def calibrate(frames: list[HeldOut]) -> Calibration:
     return Calibration(
         frames=len(frames),
         labelled_share=shares.mean(),
-        scale=[value if drawn else None for value, drawn in zip(scale, truth.any(axis=0), strict=True)],
+        scale=[value if drawn else None for value, drawn in zip(scale, truth.sum(axis=0), strict=True)],
         note=f"90%, calibrated on {len(frames)} frames",
     )
 
 
 def spread(counts: np.ndarray) -> np.ndarray:
-    """(..., class): half the share of pixels in doubt for or against a class, plus a floor for sure errors."""
+    """(..., class): half the share of pixels in doubt for or against a class, plus a small floor."""
     shares = counts / counts.sum(axis=(-2, -1), keepdims=True)
     first, second = shares.sum(axis=-1), shares.sum(axis=-2)
     return (first + second) / 2 - np.diagonal(shares, axis1=-2, axis2=-1) + 0.002 * first + 0.0002

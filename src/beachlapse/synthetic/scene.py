@@ -124,7 +124,7 @@ def hazy(rgb: np.ndarray, transmission: float = 0.45) -> np.ndarray:
 def blurry(rgb: np.ndarray, share: float = 1.0, seed: int = 0) -> np.ndarray:
     """The picture with water on `share` of the lens."""
     rng = np.random.default_rng(seed)
-    wet = (_uniform(_noise(rng, rgb.shape[:2], (5, 6))) <= share).astype(np.float32)
+    wet: np.ndarray = (_uniform(_noise(rng, rgb.shape[:2], (5, 6))) <= share).astype(np.float32)
     sigma = rgb.shape[1] / 120
     wet = cv2.GaussianBlur(wet, (0, 0), sigma / 2)[..., None]
     smeared = cv2.GaussianBlur(rgb, (0, 0), sigma) + rng.standard_normal((*rgb.shape[:2], 1))

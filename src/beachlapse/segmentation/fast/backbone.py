@@ -1,6 +1,7 @@
 """The frozen backbone: the first blocks of DINOv2-small, on a shrunken frame."""
 
 from pathlib import Path
+from typing import Any
 
 import timm
 import torch
@@ -24,7 +25,7 @@ class Backbone(nn.Module):
     def __init__(self, weights: Path) -> None:
         super().__init__()
         with torch.device("meta"):  # Skips a random start that would only be overwritten.
-            self.vit: nn.Module = timm.create_model(DINOV2_SMALL, dynamic_img_size=True)
+            self.vit: Any = timm.create_model(DINOV2_SMALL, dynamic_img_size=True)
         try:
             self.vit.load_state_dict(load_file(weights), assign=True)
         except (SafetensorError, RuntimeError) as error:

@@ -9,6 +9,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from beachlapse.classes import class_key, is_sand
+from beachlapse.segmentation.fast.backbone import FEATURES
+from beachlapse.segmentation.fast.cells import STATISTICS
 from beachlapse.segmentation.fast.network import Context, Detail, blended
 from beachlapse.segmentation.fast.views import CROP, View, crops
 from beachlapse.training import Schedule, fit, pixel_loss
@@ -23,56 +26,77 @@ class Recipe:
 
     views: int = 40  # In all, and at least one of each frame.
     crops: int = 3000
-    blend: tuple[float, float, float] = (0.5, 0.5, 0.0)
+    blend: tuple[float, float, float] = (0.4, 0.5, 0.1)
     decay: float = 0.01  # Pulls the context's weights towards those that it started from.
     texture_scale: float = 3.0  # Textures are few and carry over well, so their weights are pulled less.
-    balance: float = 0.5  # 0 weighs pixels alike, and 1 classes.
+    # Tokens tell sands apart by where they lie, which changes, and cannot see roughness: pulled more.
+    sand_scale: float = 1.0
+    rough_scale: float = 0.1
+    balance: float = 0.4  # 0 weighs pixels alike, and 1 classes.
     detail_steps: int = 500
     detail_rate: float = 0.01
 
 
 def fit_context(
-    context: Context, views: Sequence[View], meanings: Tensor, weights: Sequence[float], recipe: Recipe
+    context: Context,
+    views: Sequence[View],
+    weights: Sequence[float],
+    meanings: Tensor,
+    classes: Sequence[str],
+    recipe: Recipe,
 ) -> None:
     """Logistic regression on a sample of the tokens, penalised for leaving the weights that it has.
 
-    `meanings` is (label, class): the classes that each label may stand for. `weights` has one a view.
+    `weights` has one a view. `meanings` is (label, class): the classes that each label may stand for.
     """
     context.blend.copy_(torch.tensor(recipe.blend))
     features, shares = _token_sample(views, weights, context.blend)
     targets = shares * (shares.sum(dim=0) + 1) ** -recipe.balance
-    n_tokens = context.tokens.in_channels
-    scale = torch.cat(
-        [
-            1 / (features[:, :n_tokens].std(dim=0) + 0.01),
-            torch.full((features.shape[1] - n_tokens,), recipe.texture_scale),
-        ]
-    )
     centre = features.mean(dim=0)
+    features -= centre
+    change = _Change(features[:, :FEATURES].std(dim=0), classes, recipe)
     start = torch.cat([context.tokens.weight, context.statistics.weight], dim=1).detach().flatten(1)
-    change = nn.Linear(len(scale), len(start))
-    for parameter in change.parameters():
-        nn.init.zeros_(parameter)
 
     def loss(x: Tensor, offset: Tensor, y: Tensor, possible: Tensor) -> Tensor:
-        log_p = (change(x) + offset).masked_fill(~possible.any(dim=0), -1e4).log_softmax(dim=1)
-        of_labels = log_p[:, None].masked_fill(~possible, -1e4).logsumexp(dim=2)
-        return recipe.decay * change.weight.square().sum() - (of_labels * y).sum()
+        logits = x @ change().T + change.bias + offset
+        p = logits.masked_fill(~possible.any(dim=0), -1e4).softmax(dim=1)
+        return recipe.decay * change.free.square().sum() - ((p @ possible.T.float() + 1e-9).log() * y).sum()
 
-    features -= centre
-    batch = (
-        features * scale,
-        features @ start.T,
-        targets / targets.sum(),
-        meanings & shares.any(dim=0)[:, None],
-    )
+    batch = features, features @ start.T, targets / targets.sum(), meanings & shares.any(dim=0)[:, None]
     optimiser = torch.optim.LBFGS(change.parameters(), max_iter=10, line_search_fn="strong_wolfe")
     fit(change, itertools.repeat(batch), loss, optimiser, Schedule(5, lambda _: 1))
-    with torch.no_grad():
-        weight = start + change.weight * scale
-        context.tokens.weight.copy_(weight[:, :n_tokens, None, None])
-        context.statistics.weight.copy_(weight[:, n_tokens:, None, None])
-        context.tokens.bias.copy_(change.bias - weight @ centre)  # type: ignore[union-attr]
+    weight = (start + change()).detach()
+    context.tokens.weight.data = weight[:, :FEATURES, None, None].contiguous()
+    context.statistics.weight.data = weight[:, FEATURES:, None, None].contiguous()
+    context.tokens.bias = nn.Parameter(change.bias.detach() - weight @ centre)
+
+
+class _Change(nn.Module):
+    """What is added to the context's weights, (class, feature), in units in which the penalty is even."""
+
+    deviation: Tensor
+    mixing: Tensor
+
+    def __init__(self, deviation: Tensor, classes: Sequence[str], recipe: Recipe) -> None:
+        super().__init__()
+        self.free = nn.Parameter(torch.zeros(len(classes), FEATURES + STATISTICS))
+        self.bias = nn.Parameter(torch.zeros(len(classes)))
+        self.texture_scale = recipe.texture_scale
+        by_texture = [class_key(name) in ("dry sand", "rough sand") for name in classes]
+        mixing = _narrowing(is_sand(classes), recipe.sand_scale) @ _narrowing(by_texture, recipe.rough_scale)
+        self.register_buffer("mixing", mixing)
+        self.register_buffer("deviation", deviation + 0.01)
+
+    def forward(self) -> Tensor:
+        tokens = self.mixing @ self.free[:, :FEATURES] / self.deviation
+        return torch.cat([tokens, self.texture_scale * self.free[:, FEATURES:]], dim=1)
+
+
+def _narrowing(group: Sequence[bool], scale: float) -> Tensor:
+    """The (class, class) matrix that scales the differences within a group and leaves all else."""
+    members = torch.tensor(group).float()
+    differences = members.diag() - torch.outer(members, members) / members.sum().clamp(min=1)
+    return torch.eye(len(group)) - (1 - scale) * differences
 
 
 def fit_detail(detail: Detail, context: Context, views: Sequence[View], recipe: Recipe) -> None:

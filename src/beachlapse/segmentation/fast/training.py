@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 
-from beachlapse.classes import class_key
+from beachlapse.classes import class_key, is_sand
 from beachlapse.labels.sets import LabelledFrame
 from beachlapse.model_files import Model
 from beachlapse.parallel import map_frames
@@ -17,17 +17,19 @@ from beachlapse.segmentation.fast.views import View, encode_view, scatter, vary
 from beachlapse.training import load_weights, repeatable, weights_of
 
 
+SITE_RECIPE = Recipe()
+
+
 def train(
-    views: Sequence[View], classes: Sequence[str], starter: Model, seed: int, recipe: Recipe = Recipe()
+    views: Sequence[View], classes: Sequence[str], starter: Model, seed: int, recipe: Recipe = SITE_RECIPE
 ) -> tuple[dict[str, np.ndarray], np.ndarray]:
     """The weights, and whether each class was drawn."""
     drawn = torch.stack([view.shares.flatten(1).any(dim=1) for view in views]).any(dim=0)
     with repeatable(seed, threads=1):  # The networks are too small to gain from more.
         network = FastNetwork(drawn.tolist())
         load_weights(network, _inherited(starter, classes))
-        fit_context(
-            network.context, views, torch.eye(len(classes), dtype=torch.bool), [1.0] * len(views), recipe
-        )
+        meanings = torch.eye(len(classes), dtype=torch.bool)
+        fit_context(network.context, views, [1.0] * len(views), meanings, classes, recipe)
         fit_detail(network.detail, network.context, views, recipe)
     return weights_of(network), drawn.numpy()
 
@@ -38,13 +40,13 @@ def frame_views(
     encoder: Encoder,
     seed: int,
     threads: int,
-    recipe: Recipe = Recipe(),
+    recipe: Recipe = SITE_RECIPE,
 ) -> list[list[View]]:
     """The views of each frame."""
     n_views = math.ceil(recipe.views / len(frames))
     n_crops = math.ceil(recipe.crops / n_views / len(frames))
     numbers = {class_key(name): number for number, name in enumerate(classes, 1)}
-    sand = [number for name, number in numbers.items() if name.endswith("sand")]
+    sand = [number for number, sandy in enumerate(is_sand(classes), 1) if sandy]
 
     def views(place: int) -> list[View]:
         torch.set_num_threads(1)
