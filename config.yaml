@@ -40,7 +40,7 @@ triage:
   # Blurry below this share of the usual detail.
   blurry_below: 0.16
   # Blurry with more of the scene than this smeared.
-  smeared_above: 0.11
+  smeared_above: 0.12
   # Blurry with drops on more of the frame than this.
   spotted_above: 0.25
   # Blurry on any camera below this ratio of fine to coarse detail.

@@ -6,7 +6,6 @@ import time
 
 import numpy as np
 from common import THREADS, encoder_files, fresh, report_scores, run, write_config
-from data import DATA, labelled
 
 from beachlapse.classes import BEACH_CLASSES
 from beachlapse.config.model import Segmentation
@@ -15,6 +14,7 @@ from beachlapse.segmentation.evaluation import confusion
 from beachlapse.segmentation.segmenter import load_segmenter
 from beachlapse.segmentation.starter import STARTER
 from beachlapse.segmentation.trainer import Trainer
+from data import DATA, labelled
 
 SITES = {"manly": ("Australia/Sydney", [""]), "duck": ("America/New_York", ["c1", "c4"])}
 
@@ -48,7 +48,10 @@ def through_the_workflow(site: str, model: str) -> None:
     cost = run(study, "results/model/weights.safetensors")
     run(study, "results/model/metrics.json")
     metrics = json.loads((study / "results/model/metrics.json").read_text())
-    report_scores(f"{site}, {model}, trained in {cost.seconds:.0f} s and {cost.peak_gb:.1f} GB", metrics["confusion_matrix"])
+    report_scores(
+        f"{site}, {model}, trained in {cost.seconds:.0f} s and {cost.peak_gb:.1f} GB",
+        metrics["confusion_matrix"],
+    )
 
 
 def three_frames() -> None:
@@ -67,7 +70,9 @@ def starter() -> None:
     segmenter = load_segmenter(read_model(STARTER), encoder_files())
     for site in SITES:
         frames = labelled(site, "train") + labelled(site, "test")
-        report_scores(f"Starter on all {len(frames)} labelled frames of {site}", confusion(segmenter, frames, THREADS))
+        report_scores(
+            f"Starter on all {len(frames)} labelled frames of {site}", confusion(segmenter, frames, THREADS)
+        )
 
 
 if __name__ == "__main__":

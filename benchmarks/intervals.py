@@ -58,7 +58,11 @@ def random_shots(seed: int) -> Iterator[Shot]:
     """130 days of two frames. Each day's beach and weather are drawn anew; 12 days have a training label."""
     rng, view = np.random.default_rng(seed), View(seed, (384, 512), 0.18, (9, 28))
     for day in range(130):
-        beach = Beach(*rng.uniform((0.1, 0.06, 0.05), (0.24, 0.24, 0.9)), rng.integers(10, 200), *rng.uniform(0.2, (0.7, 1.5)))
+        beach = Beach(
+            *rng.uniform((0.1, 0.06, 0.05), (0.24, 0.24, 0.9)),
+            rng.integers(10, 200),
+            *rng.uniform(0.2, (0.7, 1.5)),
+        )
         fault = "hazy" if rng.random() < 0.15 else ""
         for hour in (9, 15):
             label = "" if hour == 15 else "train" if day < 12 else "test" if day == 12 else ""
@@ -73,10 +77,16 @@ def real() -> None:
     files, settings = encoder_files(), Segmentation()
     calibration = calibrate_on_folds(train, BEACH_CLASSES, settings, files, 3, THREADS)
     segmenter = load_segmenter(Trainer(train, BEACH_CLASSES, settings, files).train(), files)
-    counts, truth, _ = (np.array(values) for values in zip(*(hold_out(segmenter, f) for f in test), strict=True))
+    counts, truth, _ = (
+        np.array(values) for values in zip(*(hold_out(segmenter, f) for f in test), strict=True)
+    )
     measured = areas(counts, relevance_matrix(BEACH_CLASSES))
     lower, upper = interval(counts, measured.area_fraction, calibration)
-    columns = measured._asdict() | {"interval_lower": lower, "interval_upper": upper, "truth": truth / truth.sum(1)[:, None]}
+    columns = measured._asdict() | {
+        "interval_lower": lower,
+        "interval_upper": upper,
+        "truth": truth / truth.sum(1)[:, None],
+    }
     table = pd.DataFrame({name: values.ravel() for name, values in columns.items()})
     report("Test frames of Manly and Duck", table.assign(**{"class": BEACH_CLASSES * len(test)}))
 

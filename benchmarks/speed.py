@@ -10,7 +10,6 @@ import numpy as np
 import segmentation_models_pytorch as smp
 import torch
 from common import THREADS, fresh, run, write_config
-from data import DATA
 from monai.inferers import sliding_window_inference
 
 from beachlapse.images import read_rgb
@@ -24,6 +23,7 @@ from beachlapse.segmentation.fast.network import FastNetwork
 from beachlapse.synthetic.gopro import gopro_path, write_frame
 from beachlapse.training import load_weights
 from beachlapse.workflow.layout import WEIGHTS
+from data import DATA
 
 N_FRAMES = 300
 
@@ -40,15 +40,22 @@ def main() -> None:
     write_card(study / "frames/card1", pictures, range(N_FRAMES))
     cost = run(study)
     ours = cost.seconds / N_FRAMES
-    print(f"{N_FRAMES} frames added: {cost.seconds:.1f} s, {ours:.3f} s a frame, largest job {cost.peak_gb:.2f} GB")
+    print(
+        f"{N_FRAMES} frames added: {cost.seconds:.1f} s, {ours:.3f} s a frame, largest job {cost.peak_gb:.2f} GB"
+    )
 
     torch.set_num_threads(THREADS)
-    for name, way in {"The paper's 35 tiles": paper_way(), "Our network, eager with MONAI": ordinary_way(study)}.items():
+    for name, way in {
+        "The paper's 35 tiles": paper_way(),
+        "Our network, eager with MONAI": ordinary_way(study),
+    }.items():
         theirs = seconds_a_frame(way, pictures[:3])
         print(f"{name}: {theirs:.2f} s a frame, so ours is {theirs / ours:.1f} times faster")
     print(f"With the first run counted too: {(setup.seconds + cost.seconds) / N_FRAMES:.3f} s a frame")
 
-    large = [np.pad(picture, ((0, 4176 - 1920), (0, 5568 - 2560), (0, 0)), "reflect") for picture in pictures[:4]]
+    large = [
+        np.pad(picture, ((0, 4176 - 1920), (0, 5568 - 2560), (0, 0)), "reflect") for picture in pictures[:4]
+    ]
     write_card(study / "frames/card2", large, range(400, 404))
     print(f"Frames of 5568x4176: largest job {run(study).peak_gb:.2f} GB")
 
@@ -95,8 +102,8 @@ def ordinary_way(study: Path) -> Callable[[torch.Tensor], object]:
     def segment(rgb: torch.Tensor) -> object:
         small = resize(rgb.permute(0, 3, 1, 2).float(), shrunken_shape(rgb.shape[1:]), mode="area")
         cells = to_cells(rgb)
-        cells -= cells.mean(dim=(2, 3), keepdim=True)
         context = resize(network.context(backbone(small.permute(0, 2, 3, 1)), cells), scale_factor=2)
+        cells -= cells.mean(dim=(2, 3), keepdim=True)
         probabilities = sliding_window_inference(
             torch.cat([cells, context], dim=1),
             (TILE, TILE),

@@ -25,8 +25,19 @@ from beachlapse.segmentation.starter import STARTER
 from beachlapse.training import repeatable, weights_of
 from data import DATA
 
-# An unseen beach needs a smoother and more cautious context than a labelled one.
-RECIPE = Recipe(views=17 * 8, crops=8000, blend=(0.2, 0.5, 0.3), decay=0.012, texture_scale=3, sand_scale=0.18, rough_scale=1, balance=0.7, detail_steps=1200)
+# An unseen beach needs a smoother and more cautious context than a labelled one. Textures are taken as they
+# are: relative to the frame's mean, they fail on a view that is mostly trees or roofs.
+RECIPE = Recipe(
+    views=17 * 8,
+    crops=8000,
+    blend=(0.2, 0.5, 0.3),
+    decay=0.012,
+    texture_scale=(3, 3, 0, 0),
+    sand_scale=0.18,
+    rough_scale=1,
+    balance=0.7,
+    detail_steps=1200,
+)
 # Its 360 small photographs are unlike a fixed camera's frames; at full weight they lower the scores.
 SIFTFLOW_WEIGHT = 0.04
 

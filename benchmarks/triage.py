@@ -2,9 +2,9 @@
 
 import pandas as pd
 from common import fresh, run, write_config
-from data import DATA
 
 from beachlapse.frames.triage import KEPT
+from data import DATA
 
 ARCHIVES = {
     **{camera: f"duck/frames/{camera}" for camera in ("c1", "c2", "c4")},

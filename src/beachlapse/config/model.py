@@ -153,7 +153,7 @@ class Triage(Section):
     dark_below: float = Field(20, ge=0, le=255, description="Dark below this mean grey level, of 255.")
     hazy_below: float = Field(0.55, ge=0, description="Hazy below this share of the usual contrast.")
     blurry_below: float = Field(0.16, ge=0, description="Blurry below this share of the usual detail.")
-    smeared_above: float = Field(0.11, ge=0, description="Blurry with more of the scene than this smeared.")
+    smeared_above: float = Field(0.12, ge=0, description="Blurry with more of the scene than this smeared.")
     spotted_above: float = Field(0.25, ge=0, description="Blurry with drops on more of the frame than this.")
     unfocused_below: float = Field(
         0.09, ge=0, description="Blurry on any camera below this ratio of fine to coarse detail."

@@ -30,21 +30,26 @@ def corrected(
 def find_resets(times: Sequence[datetime | None]) -> set[int]:
     """The indices of frames, in file order, that were taken after the clock fell back to a factory date."""
     dated = [(index, time.replace(tzinfo=None)) for index, time in enumerate(times) if time]
-    runs: list[list[tuple[int, datetime]]] = []
+    runs: list[tuple[datetime, dict[int, datetime]]] = []  # Each with the time from which the clock fell.
     trusted: list[datetime] = []
     resetting = False
     for (_, before), (index, time) in zip([*dated[:1], *dated], dated, strict=False):
         step = time - before
         if step < -_DAY and time.timetuple().tm_yday <= 2:
             resetting = True
-            runs.append([])
+            runs.append((before, {}))
         elif resetting and step > _DAY and (time >= trusted[-1] or step > 180 * _DAY):
             resetting = False  # Somebody set the clock.
         if resetting:
-            runs[-1].append((index, time))
+            runs[-1][1][index] = time
         else:
             trusted.append(time)
-    return {index for run in runs if not _fits([time for _, time in run], trusted) for index, _ in run}
+    return {
+        index
+        for before, run in runs
+        if not _is_real(set(run.values()), before, set(trusted))
+        for index in run
+    }
 
 
 def to_utc(time: datetime, clock: tzinfo) -> datetime | None:
@@ -56,9 +61,10 @@ def to_utc(time: datetime, clock: tzinfo) -> datetime | None:
     return time.astimezone(UTC)
 
 
-def _fits(run: Sequence[datetime], trusted: Sequence[datetime]) -> bool:
-    """Is this a real January, in a folder that sorts late? Then it adjoins the record, or copies it."""
+def _is_real(run: set[datetime], before: datetime, trusted: set[datetime]) -> bool:
+    """Is this a real January? Then it is a second copy of a card, or fills a gap at the record's side."""
+    if before in run or run <= trusted:
+        return True
     start, end = min(run), max(run)
-    inside = {time for time in trusted if start <= time <= end}
-    adjoins = any(start - 3 * _DAY <= time <= end + 3 * _DAY for time in trusted)
-    return adjoins and inside <= set(run)
+    near = [time for time in trusted - run if start - 3 * _DAY <= time <= end + 3 * _DAY]
+    return bool(near) and not any(start <= time <= end for time in near)

@@ -87,7 +87,7 @@ def _compare(texture: np.ndarray, usual: Reference) -> np.ndarray:
 
 def _weighted_quantile(values: np.ndarray, weights: np.ndarray, level: float) -> np.ndarray:
     """Over the cells of each frame."""
-    flat = values.reshape(len(values), -1)
+    flat = values.reshape(-1, values.shape[1] * values.shape[2])
     order = flat.argsort(axis=1)
     total = np.take_along_axis(np.broadcast_to(weights, values.shape).reshape(flat.shape), order, 1).cumsum(1)
     frames = np.arange(len(flat))

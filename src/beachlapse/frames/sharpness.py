@@ -72,7 +72,9 @@ def texture(grey: np.ndarray) -> np.ndarray:
     xx, yy, xy = (cv2.Sobel(middle, cv2.CV_32F, *order) for order in ((2, 0), (0, 2), (1, 1)))
     blobs = np.maximum(xx * yy - xy * xy, 0)  # The Hessian's determinant, which is 0 along waves and edges.
     fine = cv2.GaussianBlur(fine, (3, 3), 0)  # Or the sensor's noise would pass for detail.
-    energies = [cv2.Laplacian(fine, cv2.CV_32F) ** 2, cv2.Laplacian(coarse, cv2.CV_32F) ** 2, blobs]
+    # Spread as far as the coarse filter reaches, or the cell beside a sharp horizon would look smeared.
+    fine = cv2.GaussianBlur(cv2.pyrDown(cv2.pyrDown(cv2.Laplacian(fine, cv2.CV_32F) ** 2)), (0, 0), 2)
+    energies = [fine, cv2.Laplacian(coarse, cv2.CV_32F) ** 2, blobs]
     light = (_cells(middle) + middle.mean()) / 2 + 5
     return np.stack([np.sqrt(_cells(energy) + 0.001) / light for energy in energies])
 

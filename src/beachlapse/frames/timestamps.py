@@ -13,10 +13,8 @@ from beachlapse.images import exif
 _EXIF_TIME = re.compile(r"(\d{4})\D(\d\d)\D(\d\d)\D(\d\d)\D(\d\d)\D(\d\d)")
 _EXIF_OFFSET = re.compile(r"[+-](0\d|1[0-4]):[0-5]\d")
 
-# Unix seconds or milliseconds of 1995 to 2036: at the start of a name, or before an Argus date.
-_EPOCH = re.compile(
-    r"(?:^|(?<=\D)(?=\d+\.[A-Z][a-z]{2}\.[A-Z][a-z]{2}\.))([89]\d{8}|(?:1\d|20)\d{8})(?:\d{3})?[._-]"
-)
+# Unix seconds or milliseconds of 1995 to 2033: at the start of a name, or before an Argus date.
+_EPOCH = re.compile(r"(?:^|(?<=\D)(?=\d+\.[A-Z][a-z]{2}\.[A-Z][a-z]{2}\.))([89]\d{8}|1\d{9})(?:\d{3})?[._-]")
 _CALENDAR = re.compile(
     r"(?<!\d)(?P<Y>(?:19|20)\d\d)(?P<dash>[-_.]?)(?P<m>\d\d)(?P=dash)(?P<d>\d\d)(?:[-_T ]{0,3}| at )"
     r"(?P<H>\d\d)(?P<colon>[-_.:]?)(?P<M>\d\d)(?:(?P=colon)(?P<S>\d\d)(?:\.?\d{3})?)?(?!\d)"

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from beachlapse.errors import StudyError
 from beachlapse.pretrained import DINOV2_SMALL
 
-BLOCKS = (5, 9)  # Later blocks cost more and tell sands apart no better.
+BLOCKS = (5, 9, 11)
 FEATURES = 384 * len(BLOCKS)
 
 

@@ -5,9 +5,10 @@ import math
 import torch
 from torch import Tensor, nn
 
-from beachlapse.segmentation.fast.geometry import CELL, CHANNELS
+from beachlapse.segmentation.fast.geometry import CELL
 
-STATISTICS = CHANNELS + 6
+STATISTIC_GROUPS = (3, 9, 3, 9)  # Colours and textures as they are, then less the frame's mean.
+STATISTICS = sum(STATISTIC_GROUPS)
 
 # The cosines (down, across) whose sizes add up to each texture: across, down, and the finest.
 _TEXTURES = (
@@ -58,7 +59,8 @@ class Cells(nn.Module):
 def statistics(cells: Tensor, grid: tuple[int, int]) -> Tensor:
     """The cells' channels and three coarser textures, each down and across, averaged over each token.
 
-    (batch, STATISTICS, *grid), less the frame's mean: what is rough or dark is so for this camera and light.
+    (batch, STATISTICS, *grid). Each comes twice: as it is, which depends on the camera and the light, and less
+    the frame's mean, which depends on what else is in view.
     """
     pool, light = nn.functional.avg_pool2d, cells[:, :1]
     maps = [pool(cells, 4)]
@@ -69,4 +71,4 @@ def statistics(cells: Tensor, grid: tuple[int, int]) -> Tensor:
         maps.append(1.5 * (pool((torch.cat([across, down], dim=1) - 2 * light).abs(), size) + 0.004).log())
         light = pool(light, 2) if size > 1 else light
     joined = nn.functional.interpolate(torch.cat(maps, dim=1), grid, mode="bilinear", antialias=True)
-    return joined - joined.mean(dim=(2, 3), keepdim=True)
+    return torch.cat([joined, joined - joined.mean(dim=(2, 3), keepdim=True)], dim=1)

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from beachlapse.classes import class_key, is_sand
 from beachlapse.segmentation.fast.backbone import FEATURES
-from beachlapse.segmentation.fast.cells import STATISTICS
+from beachlapse.segmentation.fast.cells import STATISTIC_GROUPS, STATISTICS
 from beachlapse.segmentation.fast.network import Context, Detail, blended
 from beachlapse.segmentation.fast.views import CROP, View, crops
 from beachlapse.training import Schedule, fit, pixel_loss
@@ -24,15 +24,16 @@ _CROPS_A_STEP = 16
 class Recipe:
     """How to train; the defaults are for one site, starting from the starter model."""
 
-    views: int = 40  # In all, and at least one of each frame.
+    views: int = 48  # In all, and at least one of each frame.
     crops: int = 3000
     blend: tuple[float, float, float] = (0.4, 0.5, 0.1)
-    decay: float = 0.01  # Pulls the context's weights towards those that it started from.
-    texture_scale: float = 3.0  # Textures are few and carry over well, so their weights are pulled less.
+    decay: float = 0.007  # Pulls the context's weights towards those that it started from.
+    # For each of STATISTIC_GROUPS. They are few and carry over well, so their weights are pulled less.
+    texture_scale: tuple[float, ...] = (2, 2, 2, 2)
     # Tokens tell sands apart by where they lie, which changes, and cannot see roughness: pulled more.
     sand_scale: float = 1.0
     rough_scale: float = 0.1
-    balance: float = 0.4  # 0 weighs pixels alike, and 1 classes.
+    balance: float = 0.75  # 0 weighs pixels alike, and 1 classes.
     detail_steps: int = 500
     detail_rate: float = 0.01
 
@@ -76,12 +77,14 @@ class _Change(nn.Module):
 
     deviation: Tensor
     mixing: Tensor
+    texture_scale: Tensor
 
     def __init__(self, deviation: Tensor, classes: Sequence[str], recipe: Recipe) -> None:
         super().__init__()
         self.free = nn.Parameter(torch.zeros(len(classes), FEATURES + STATISTICS))
         self.bias = nn.Parameter(torch.zeros(len(classes)))
-        self.texture_scale = recipe.texture_scale
+        scales = torch.tensor(recipe.texture_scale).repeat_interleave(torch.tensor(STATISTIC_GROUPS))
+        self.register_buffer("texture_scale", scales)
         by_texture = [class_key(name) in ("dry sand", "rough sand") for name in classes]
         mixing = _narrowing(is_sand(classes), recipe.sand_scale) @ _narrowing(by_texture, recipe.rough_scale)
         self.register_buffer("mixing", mixing)

@@ -18,14 +18,13 @@ class Encoder:
     backend: Backend
 
     def encode(self, rgb: Array) -> tuple[Array, Array]:
-        """The tokens, (feature, row, column), and the cells less their mean, (channel, row, column)."""
+        """The tokens, (feature, row, column), and the cells, (channel, row, column)."""
         rgb = self.backend.pad(rgb, *padding(rgb.shape))
         tokens = self.backbone(self.backend.shrink(rgb, shrunken_shape(rgb.shape))[None])[0]
         grid = len(rgb) // CELL, rgb.shape[1] // CELL
         cut = tiles.cut(grid, tiles.snug_size(grid, 128, 0), 0)
         cells = self.backend.empty((CHANNELS, *grid))
         tiles.stitch(self.cells, lambda window: [rgb[_scaled(window, CELL)]], cut, cells, self.backend)
-        cells -= cells.reshape(CHANNELS, -1).mean(1)[:, None, None]
         return tokens, cells
 
 
@@ -38,6 +37,7 @@ class FastPredictor:
     def probabilities(self, rgb: Array) -> Array:
         tokens, cells = self.encoder.encode(rgb)
         context = self.context(tokens[None], cells[None])[0]
+        centre(cells)
         grid, backend = cells.shape[1:], self.encoder.backend
         return tiles.stitch(
             self.detail,
@@ -46,6 +46,11 @@ class FastPredictor:
             backend.empty((len(context), *grid)),
             backend,
         )
+
+
+def centre(cells: Array) -> None:
+    """Take the frame's mean off its cells, in place: the detail network should not learn the exposure."""
+    cells -= cells.reshape(CHANNELS, -1).mean(1)[:, None, None]
 
 
 def load_encoder(files: ModelFiles, backend: Backend) -> Encoder:

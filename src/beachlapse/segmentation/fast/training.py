@@ -16,7 +16,6 @@ from beachlapse.segmentation.fast.predictor import Encoder
 from beachlapse.segmentation.fast.views import View, encode_view, scatter, vary
 from beachlapse.training import load_weights, repeatable, weights_of
 
-
 SITE_RECIPE = Recipe()
 
 

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from beachlapse.segmentation.fast.cells import statistics
 from beachlapse.segmentation.fast.geometry import CELL, padding
-from beachlapse.segmentation.fast.predictor import Encoder
+from beachlapse.segmentation.fast.predictor import Encoder, centre
 
 CROP = 48  # Cells across one example for the detail network.
 
@@ -42,9 +42,11 @@ def encode_view(
         cv2.resize(mask, (tokens.shape[2], tokens.shape[1]), interpolation=cv2.INTER_AREA) for mask in masks
     ]
     corners = _corners(masks, n_crops, rng)
+    textures = statistics(cells[None], (tokens.shape[1], tokens.shape[2]))[0]
+    centre(cells)
     return View(
         tokens.half(),
-        statistics(cells[None], (tokens.shape[1], tokens.shape[2]))[0],
+        textures,
         torch.tensor(np.array(shares)),
         (len(labels), labels.shape[1]),
         corners,

@@ -1,0 +1,47 @@
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+
+from beachlapse.config.model import Clock, Triage
+from beachlapse.frames.ingest import ingest_batch
+from beachlapse.frames.listing import Batch, list_images
+from beachlapse.frames.table import tabulate
+
+ROOT = Path(__file__).resolve().parents[1]
+DATA = ROOT.parent / "shared" / "data"
+COMMAND = [sys.executable, "-m", "beachlapse"]
+
+
+def beachlapse(*arguments, succeeds=True, **options):
+    """Run the command, and return all that it printed."""
+    done = subprocess.run(
+        [*COMMAND, *map(str, arguments)],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        **options,
+    )
+    assert (done.returncode == 0) == succeeds, done.stdout
+    return done.stdout
+
+
+def planned(study):
+    """The number of jobs of each rule that a run would start."""
+    counts = dict(re.findall(r"^(\w+) +(\d+)$", beachlapse("run", study, "-n"), re.MULTILINE))
+    return {rule: int(count) for rule, count in counts.items() if rule not in ("all", "total")}
+
+
+def append_config(study, text):
+    with (study / "config.yaml").open("a") as file:
+        file.write(text + "\n")
+
+
+def frame_table(archive, timezone="UTC", hours=("00:00", "24:00"), triage=None, **clock) -> pd.DataFrame:
+    """The table of one camera's archive, by path, without Snakemake."""
+    records = archive.parent / "records.npz"
+    ingest_batch(archive, Batch("c", list_images(archive)), 2, records)
+    table = tabulate([records], timezone, {"c": Clock(**clock)}, hours, Triage(**triage or {}))
+    return table.set_index("path")

@@ -1,0 +1,125 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+import xarray as xr
+from helpers import ROOT, append_config, beachlapse, planned
+
+from beachlapse.classes import BEACH_CLASSES
+from beachlapse.segmentation.suggestions import choose
+
+
+def test_a_new_user_without_labels(finished, tmp_path):
+    study = tmp_path / "new"
+    assert "20 image files" in beachlapse("init", study, "--frames", finished / "frames/north")
+    assert "exists already" in beachlapse("init", study, "--frames", finished / "frames", succeeds=False)
+    assert "site.timezone: missing" in beachlapse("run", study, succeeds=False)
+    config = study / "config.yaml"
+    config.write_text(config.read_text().replace("timezone:", "timezone: Europe/Paris"))
+
+    beachlapse("run", study, "results/frames.csv")
+    assert len(pd.read_csv(study / "results/frames.csv")) == 20
+    assert not (study / "work/network").exists()
+
+    beachlapse("run", study)
+    daily = xr.load_dataset(study / "results/daily.nc")
+    assert "starter" in daily.source
+    np.testing.assert_allclose(daily.area_fraction.sum("class"), 1)
+    table = pd.read_csv(study / "results/daily.csv")
+    assert set(table.model) == {"starter"}
+    assert table.interval_lower.isna().all()
+    assert set(table.interval) == {"too few labels: 0 of the 9 frames needed"}
+
+    beachlapse("suggest", study, "--count", "2")
+    first = {path: path.read_bytes() for path in (study / "suggestions").glob("*.json")}
+    beachlapse("suggest", study, "--count", "1")
+    drafts = list((study / "suggestions").glob("*.json"))
+    assert (len(first), len(drafts)) == (2, 3)
+    assert all(path.read_bytes() == content for path, content in first.items())
+
+    append_config(study, "labels: {train: suggestions}")
+    assert beachlapse("run", study, succeeds=False).count("is not reviewed") == 3
+    for path in drafts:
+        path.write_text(json.dumps(json.loads(path.read_text()) | {"flags": {"reviewed": True}}))
+    assert planned(study)["train"] == 1
+
+
+def test_suggestions_span_cameras_and_light_and_avoid_what_is_labelled():
+    def frames(*levels):
+        return [(np.full(3, float(level)), np.ones(len(BEACH_CLASSES)), 0.1) for level in levels]
+
+    cameras, levels = ["a"] * 6 + ["b"] * 2, [50, 51, 52, 200, 201, 202, 120, 121]
+    assert sorted(place // 3 for place in choose(frames(*levels), cameras, 3)) == [0, 1, 2]
+    assert sorted(place // 3 for place in choose(frames(*levels, 51), cameras, 2)) == [1, 2]
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda study: append_config(study, "hour: [7, 18]"), "unknown key `hour`. Did you mean `hours`?"),
+        (lambda study: append_config(study, "triage: {drop: [G9.JPG]}"), "no frame matches G9.JPG"),
+        (lambda study: append_config(study, "pretrained: nowhere"), "lvd142m.safetensors does not exist"),
+        (lambda study: shutil.rmtree(study / "labels/test"), "labels.test:"),
+        (
+            lambda study: shutil.copytree(study / "labels/train", study / "labels/test", dirs_exist_ok=True),
+            "one set",
+        ),
+    ],
+)
+def test_a_mistake_stops_the_run_before_any_job(study, change, message):
+    change(study)
+    printed = beachlapse("run", study, succeeds=False)
+    assert message in printed
+    assert "Traceback" not in printed
+    assert "Job" not in printed
+
+
+def test_segment_and_demo_never_write_over_a_users_files(study):
+    first, second = sorted(study.glob("frames/north/DCIM/*/G0010001.JPG"))
+    assert "share one mask" in beachlapse(
+        "segment", study, first, second, "--out", study / "m", succeeds=False
+    )
+    assert "pass for" in beachlapse("segment", study, first, "--out", study / "labels/train", succeeds=False)
+    assert "not empty" in beachlapse("demo", study / "frames", succeeds=False)
+
+
+def test_a_class_that_nobody_drew_is_missing(study):
+    append_config(study, f"classes: {[*BEACH_CLASSES, '=kelp $x$']}")
+    beachlapse("run", study)
+    fractions = xr.load_dataset(study / "results/daily.nc").area_fraction
+    assert fractions.isnull().all(["camera", "time"]).values.tolist() == [False] * 7 + [True]
+    assert pd.read_csv(study / "results/daily.csv")["class"][7] == "'=kelp $x$"
+
+
+def test_snakemakes_own_views(study):
+    assert "daily_series" in beachlapse("run", study, "--rulegraph")
+    assert beachlapse("run", study, "--dag").count('label = "segment') == 2
+
+
+def test_a_bare_snakemake_in_the_checkout_plans_the_demo():
+    done = subprocess.run(
+        [sys.executable, "-m", "snakemake", "-n", "-F"], cwd=ROOT, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    assert "results/daily.nc" in done.stdout
+
+
+def test_the_library_switches_telemetry_off_and_never_imports_snakemake():
+    code = """
+import importlib, os, pkgutil, sys, beachlapse
+for module in pkgutil.walk_packages(beachlapse.__path__, "beachlapse."):
+    if "__main__" not in module.name:
+        importlib.import_module(module.name)
+print(os.environ["ORT_DISABLE_TELEMETRY"], os.environ["HF_HUB_DISABLE_TELEMETRY"], "snakemake" in sys.modules)
+"""
+    environment = {name: value for name, value in os.environ.items() if "TELEMETRY" not in name}
+    assert subprocess.check_output([sys.executable, "-c", code], env=environment, text=True).split() == [
+        "1",
+        "1",
+        "False",
+    ]
