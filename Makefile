@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install demo test lint format pins
+.PHONY: install demo test test-slurm lint format pins
 
 install: .venv/installed
 
@@ -16,6 +16,11 @@ demo: install
 
 test: lint
 	$(BIN)/pytest
+
+# As root. The backbone is fetched first, because the daemons and their jobs get no network.
+test-slurm: install
+	$(BIN)/python -c "from beachlapse import pretrained; pretrained.locate(pretrained.DINOV2_SMALL)"
+	BEACHLAPSE_TEST_SLURM=1 tests/slurm.sh $(BIN)/pytest tests/test_slurm.py
 
 lint: install
 	$(BIN)/ruff check

@@ -80,5 +80,10 @@ intervals:
   # 2 turns the intervals off.
   folds: 3
 
+# For `--profile slurm`. A local run uses a GPU that it finds.
+cluster:
+  # Ask SLURM for one GPU for each job that runs a network.
+  gpu: false
+
 # A folder with the backbones' weights, for a machine that cannot reach huggingface.co.
 # pretrained: "/data/backbones"

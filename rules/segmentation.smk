@@ -8,7 +8,12 @@ from beachlapse.workflow.layout import WEIGHTS, network_files
 
 NETWORK = network_files(study.config.segmentation.model)
 ENCODER = NETWORK[:2]  # The part that no label changes.
+GPU = int(study.config.cluster.gpu)
 GPU_TURN = int(has_cuda_driver())  # profiles/default has one turn to give, so jobs never share the card.
+
+
+resource_scopes:
+    gpu_turn="local",  # On a cluster each job has a card of its own.
 
 
 rule fetch_backbone:
@@ -58,6 +63,7 @@ if study.plan.train.frames:
             "../envs/beachlapse.yaml"
         threads: study.training_threads
         resources:
+            gpu=GPU,
             gpu_turn=GPU_TURN,
         params:
             settings=study.settings(
@@ -121,6 +127,7 @@ rule evaluate:
         "../envs/beachlapse.yaml"
     threads: 2
     resources:
+        gpu=GPU,
         gpu_turn=GPU_TURN,
     params:
         settings=study.settings("evaluate", labels=study.plan.test.digest),
@@ -143,6 +150,7 @@ rule segment:
         "../envs/beachlapse.yaml"
     threads: study.segmenting_threads
     resources:
+        gpu=GPU,
         gpu_turn=GPU_TURN,
     params:
         settings=study.settings("segment"),

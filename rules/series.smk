@@ -15,6 +15,7 @@ rule calibrate:
         "../envs/beachlapse.yaml"
     threads: study.training_threads
     resources:
+        gpu=GPU,
         gpu_turn=GPU_TURN,
     params:
         settings=study.settings(

@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 import pandas as pd
+import xarray as xr
 
 from beachlapse.config.model import Clock, Triage
 from beachlapse.frames.ingest import ingest_batch
@@ -45,3 +46,10 @@ def frame_table(archive, timezone="UTC", hours=("00:00", "24:00"), triage=None, 
     ingest_batch(archive, Batch("c", list_images(archive)), 2, records)
     table = tabulate([records], timezone, {"c": Clock(**clock)}, hours, Triage(**triage or {}))
     return table.set_index("path")
+
+
+def assert_same_results(study, other):
+    for name in ("frames.csv", "daily.csv", "model/weights.safetensors", "model/metrics.json"):
+        assert (study / "results" / name).read_bytes() == (other / "results" / name).read_bytes(), name
+    for name in ("frames.nc", "daily.nc"):
+        xr.testing.assert_identical(*(xr.load_dataset(path / "results" / name) for path in (study, other)))

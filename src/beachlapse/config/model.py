@@ -122,6 +122,10 @@ class Intervals(Section):
     )
 
 
+class Cluster(Section):
+    gpu: bool = Field(False, description="Ask SLURM for one GPU for each job that runs a network.")
+
+
 class Selection(Section):
     """The frames that meet every condition given."""
 
@@ -193,6 +197,9 @@ class Config(Section):
     labels: Labels = Field(Labels(), description="A label's image lies beside it or in an archive.")
     segmentation: Segmentation = Field(Segmentation(), description="The network.")
     intervals: Intervals = Field(Intervals(), description="The calibrated 90% intervals.")
+    cluster: Cluster = Field(
+        Cluster(), description="For `--profile slurm`. A local run uses a GPU that it finds."
+    )
     pretrained: StudyPath | None = Field(
         None,
         description="A folder with the backbones' weights, for a machine that cannot reach huggingface.co.",

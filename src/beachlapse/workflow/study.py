@@ -95,7 +95,7 @@ class Study:
     @property
     def portable_config(self) -> dict[str, Any]:
         """The settings without any path."""
-        return self.config.model_dump(exclude={"labels", "pretrained"}, by_alias=True) | {
+        return self.config.model_dump(exclude={"labels", "pretrained", "cluster"}, by_alias=True) | {
             "cameras": self.clocks
         }
 

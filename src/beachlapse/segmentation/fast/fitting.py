@@ -29,11 +29,11 @@ class Recipe:
     blend: tuple[float, float, float] = (0.4, 0.5, 0.1)
     decay: float = 0.007  # Pulls the context's weights towards those that it started from.
     # For each of STATISTIC_GROUPS. They are few and carry over well, so their weights are pulled less.
-    texture_scale: tuple[float, ...] = (2, 2, 2, 2)
+    texture_scale: tuple[float, ...] = (0, 0, 3, 3)
     # Tokens tell sands apart by where they lie, which changes, and cannot see roughness: pulled more.
     sand_scale: float = 1.0
     rough_scale: float = 0.1
-    balance: float = 0.75  # 0 weighs pixels alike, and 1 classes.
+    balance: float = 0.4  # 0 weighs pixels alike, and 1 classes.
     detail_steps: int = 500
     detail_rate: float = 0.01
 

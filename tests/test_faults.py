@@ -1,0 +1,106 @@
+"""Kills, a full disk, a second run and a lost mount leave nothing half-written and nothing to unlock."""
+
+import os
+import resource
+import shutil
+import signal
+import subprocess
+import time
+from contextlib import contextmanager, suppress
+
+import psutil
+import pytest
+from helpers import COMMAND, assert_same_results, beachlapse
+
+from beachlapse.errors import StudyError
+from beachlapse.workflow import locks
+from beachlapse.workflow.layout import SCRIPTS
+
+RULES = {path.stem for path in SCRIPTS.glob("*.py")} - {"take_starter"}
+
+
+@contextmanager
+def running(study, *arguments):
+    """A run in its own process group, all of which is killed on leaving."""
+    with (study / "test.log").open("w") as log:
+        process = subprocess.Popen(
+            [*COMMAND, "run", study, *arguments], stdout=log, stderr=log, start_new_session=True
+        )
+    try:
+        yield process
+    finally:
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+
+
+def wait_for_job(process, rules):
+    """The name and the process of the next job of one of `rules`, once it has taken its lock."""
+    while process.poll() is None:
+        for child in psutil.Process(process.pid).children(recursive=True):
+            with suppress(psutil.Error):
+                script = {f"{SCRIPTS / rule}.py": rule for rule in rules}.get("".join(child.cmdline()[2:3]))
+                if script and any(file.path.endswith("jobs.lock") for file in child.open_files()):
+                    return script, child
+        time.sleep(0.005)
+    return None, None
+
+
+def test_a_kill_during_each_rule(study, finished):
+    for name in ("results", "work"):
+        shutil.rmtree(study / name)
+    left = set(RULES)
+    while left:
+        with running(study, "--cores", "1") as process:
+            rule, _ = wait_for_job(process, left)
+        if rule is None:  # A job of a few milliseconds slipped by; ask for it again.
+            assert process.returncode == 0, (study / "test.log").read_text()
+            with running(study, "--cores", "1", "--forcerun", *left) as process:
+                rule, _ = wait_for_job(process, left)
+        left.discard(rule)
+        assert any((study / ".snakemake/locks").iterdir()) or rule is None
+    beachlapse("run", study)
+    assert_same_results(study, finished)
+
+
+def test_a_second_run_is_refused_and_a_job_that_outlives_its_run_is_waited_for(study, finished):
+    with running(study, "--cores", "1", "--forcerun", "segment") as first:
+        _, job = wait_for_job(first, ["segment"])
+        job.suspend()
+        assert "Another run is working" in beachlapse("run", study, succeeds=False)
+        first.kill()
+        first.wait()
+        with subprocess.Popen([*COMMAND, "run", study], stderr=subprocess.PIPE, text=True) as second:
+            assert any("Waiting for the jobs" in line for line in second.stderr)
+            job.resume()
+            printed = second.stderr.read()
+        assert second.returncode == 0, printed
+    assert_same_results(study, finished)
+
+
+def test_a_queued_job_of_an_earlier_run_does_not_start(study, monkeypatch):
+    monkeypatch.setenv("BEACHLAPSE_RUN", "earlier")
+    with pytest.raises(StudyError, match="earlier run"):
+        locks.join(study)
+
+
+def test_a_disk_that_fills_in_mid_write(study, finished):
+    def little_room():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (15_000, 15_000))
+
+    beachlapse("run", study, "--forcerun", "frame_series", succeeds=False, preexec_fn=little_room)
+    assert (study / "results/.partial.frames.nc").exists()
+    assert not (study / "results/frames.nc").exists()
+    beachlapse("run", study)
+    assert_same_results(study, finished)
+    assert not list(study.rglob(".partial.*"))
+
+
+@pytest.mark.parametrize("mount_point_stays", [False, True])
+def test_an_archive_that_is_not_mounted(study, finished, mount_point_stays):
+    shutil.rmtree(study / "frames/north")
+    if mount_point_stays:
+        (study / "frames/north").mkdir()
+    assert "mount" in beachlapse("run", study, succeeds=False)
+    assert_same_results(study, finished)
