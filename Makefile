@@ -7,7 +7,7 @@ install: .venv/installed
 
 .venv/installed: envs/requirements.txt envs/requirements-dev.txt pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --requirement envs/requirements.txt --requirement envs/requirements-dev.txt
+	$(BIN)/python -m pip install --quiet --no-compile --requirement envs/requirements.txt --requirement envs/requirements-dev.txt
 	$(BIN)/python -m pip install --quiet --no-deps --editable .
 	touch $@
 
@@ -15,7 +15,7 @@ demo: install
 	$(BIN)/beachlapse demo demo
 
 test: lint
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 # As root. The backbone is fetched first, because the daemons and their jobs get no network.
 test-slurm: install

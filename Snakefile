@@ -29,11 +29,10 @@ onsuccess:
     study.finish()
 
 
+# Every file is asked for, not only the last ones. Snakemake would otherwise take an old result for up to date
+# when a failed job has removed the file that it was made from.
 rule all:
     default_target: True
     input:
-        rules.tabulate_frames.output.frames,
-        rules.evaluate.output,
-        rules.daily_series.output,
-        rules.draw_series.output,
-        rules.draw_triage.output,
+        MODEL_FILES,
+        [] if study.only_trains else [*FRAME_FILES, *SERIES_FILES, *FIGURES],

@@ -15,7 +15,7 @@ from beachlapse.model_files import Model, ModelCard, write_model
 from beachlapse.parallel import map_frames
 from beachlapse.segmentation.backend import choose_backend
 from beachlapse.segmentation.evaluation import confusion
-from beachlapse.segmentation.fast.fitting import Recipe, fit_context, fit_detail
+from beachlapse.segmentation.fast.fitting import Recipe, fit_context, fit_detail, narrowing
 from beachlapse.segmentation.fast.network import FastNetwork
 from beachlapse.segmentation.fast.predictor import Encoder, load_encoder
 from beachlapse.segmentation.fast.training import frame_views
@@ -81,6 +81,9 @@ def train(of_frames: Sequence[Sequence[View]], photographs: Sequence[View], reci
         weights = [1.0] * len(views) + [SIFTFLOW_WEIGHT] * len(photographs)
         fit_context(network.context, [*views, *photographs], weights, meanings, BEACH_CLASSES, recipe)
         fit_detail(network.detail, network.context, views, recipe)
+    # What the detail network learns of dry, wet and rough holds for these cameras only.
+    correction = network.detail.correction.weight
+    correction.data = torch.tensordot(narrowing(is_sand(BEACH_CLASSES), 0), correction.data, dims=1)
     n_frames = len(of_frames) + len(photographs)
     card = ModelCard(
         model="fast", classes=list(BEACH_CLASSES), drawn=drawn, source="starter", training_frames=n_frames

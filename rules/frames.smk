@@ -45,3 +45,6 @@ rule tabulate_frames:
     shell:
         "adapter tabulate_frames {log} --settings {params.settings:q} --records {input.records}"
         " --frames {output.frames} --comparisons {output.comparisons} --table {output.table}"
+
+
+FRAME_FILES = [study.each_batch("work/ingest/{batch}.npz"), *rules.tabulate_frames.output]

@@ -40,3 +40,6 @@ rule draw_triage:
     shell:
         "adapter draw_triage {log} --settings {params.settings:q} --table {input.table}"
         " --sheet {output.sheet}"
+
+
+FIGURES = [*rules.draw_series.output, *rules.draw_triage.output]

@@ -160,3 +160,6 @@ rule segment:
         "adapter segment {log} --settings {params.settings:q} --weights {input.weights}"
         " --network {input.network} --counts {output.counts} --batch {wildcards.batch}"
         " --threads {threads}"
+
+
+MODEL_FILES = [WEIGHTS, *NETWORK, *rules.evaluate.output]

@@ -72,3 +72,11 @@ rule daily_series:
     shell:
         "adapter daily_series {log} --settings {params.settings:q} --frames {input.frames}"
         " --netcdf {output.netcdf} --csv {output.csv}"
+
+
+SERIES_FILES = [
+    study.each_batch("work/segment/{batch}.npz"),
+    *rules.calibrate.output,
+    *rules.frame_series.output,
+    *rules.daily_series.output,
+]

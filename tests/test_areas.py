@@ -65,7 +65,7 @@ def test_five_pixels():
 
 
 @given(
-    st.integers(1, 600), st.integers(1, 40), st.integers(2, 15), st.sampled_from([1, 4]), st.integers(0, 99)
+    st.integers(1, 600), st.integers(1, 40), st.integers(2, 40), st.sampled_from([1, 4]), st.integers(0, 99)
 )
 def test_the_fused_count_agrees_with_torchs_interpolation(rows, columns, n_classes, stride, seed):
     generator = torch.Generator().manual_seed(seed)

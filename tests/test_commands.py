@@ -99,6 +99,25 @@ def test_a_class_that_nobody_drew_is_missing(study):
 def test_snakemakes_own_views(study):
     assert "daily_series" in beachlapse("run", study, "--rulegraph")
     assert beachlapse("run", study, "--dag").count('label = "segment') == 2
+    beachlapse("run", study, "--report", "provenance.html")
+    assert "daily.png" in (study / "provenance.html").read_text()
+
+
+def test_masks_inside_an_archive_are_not_frames(study):
+    (study / "labels/train").rename(study / "frames/north/masks")
+    config = study / "config.yaml"
+    config.write_text(config.read_text().replace("labels/train", "frames/north/masks"))
+    assert planned(study) == {}
+
+
+def test_a_study_without_cameras(study):
+    for label in (study / "labels/train/north").rglob("*.png"):
+        image = label.relative_to(study / "labels/train").with_suffix(".JPG")
+        shutil.copy(study / "frames" / image, label.parent)
+    (study / "config.yaml").write_text("site: {timezone: UTC}\n")
+    assert "cameras: missing" in beachlapse("run", study, succeeds=False)
+    append_config(study, "labels: {train: labels/train}")
+    assert planned(study) == {"evaluate": 1}
 
 
 def test_a_bare_snakemake_in_the_checkout_plans_the_demo():

@@ -87,7 +87,7 @@ def test_a_reset_clock_makes_no_day_until_it_is_corrected(archive):
         archive, corrections=[{"first": "b/2.jpg", "last": "b/3.jpg", "time": "2018-02-02 09:00"}]
     )
     assert table.sort_index().status.tolist() == ["duplicate", "normal", "normal", "normal"]
-    assert table.day.dropna().dt.day.tolist() == [1, 2, 3]
+    assert table.day.dropna().dt.day.tolist() == [1, 2, 2, 3]
     assert table.time["b/3.jpg"] == datetime(2018, 2, 3, 10)
 
 

@@ -92,7 +92,7 @@ def test_the_device_path_agrees_with_the_exported_graphs(model, files, finished,
         load_segmenter(model, files, backend).count(data) for backend in (Host(), OnDevice(device))
     )
     assert theirs.sum() == ours.sum()
-    assert np.abs(theirs - ours).max() / ours.sum() < 0.005
+    assert np.abs(theirs - ours).max() / ours.sum() < 0.01  # One backbone is quantised.
 
 
 def test_one_partly_labelled_frame_with_classes_of_ones_own(files, tmp_path):

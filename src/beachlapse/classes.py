@@ -38,10 +38,13 @@ def class_colours(classes: Sequence[str]) -> list[str]:
     """A `#rrggbb` colour for each class. A beach class keeps its colour in any list."""
     beach = dict(zip(BEACH_CLASSES, _BEACH_COLOURS, strict=True))
     others = [name for name in classes if class_key(name) not in beach]
-    return [
-        beach.get(class_key(name)) or _OTHER_COLOURS[others.index(name) % len(_OTHER_COLOURS)]
-        for name in classes
-    ]
+    return [beach.get(class_key(name)) or _other_colour(others.index(name)) for name in classes]
+
+
+def _other_colour(index: int) -> str:
+    """The muted set, darker each time that it runs out, so that no two classes share a colour."""
+    turn, place = divmod(index, len(_OTHER_COLOURS))
+    return "#" + bytes(round(level * 0.8**turn) for level in bytes.fromhex(_OTHER_COLOURS[place][1:])).hex()
 
 
 def relevance_matrix(

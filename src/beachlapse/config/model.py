@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator, model_valida
 from beachlapse.classes import BEACH_CLASSES, class_key
 from beachlapse.config.values import Day, Moment, Name, StudyPath, TimeOfDay, Zone
 
-MAX_CLASSES = 15  # A pixel's first and second class share one byte.
+MAX_CLASSES = 40
 
 
 class Section(BaseModel):

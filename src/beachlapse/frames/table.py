@@ -74,11 +74,12 @@ def _dated(frames: pd.DataFrame, settings: Clock, site: tzinfo) -> pd.DataFrame:
     identity = frames.digest + [str(time) for time in shown]
     moved = pd.Series([a != b for a, b in zip(times, shown, strict=True)], frames.index)
     ordered = moved.sort_values(ascending=False, kind="stable").index
-    original = frames.path[ordered].groupby(identity).transform("first")[frames.index]
+    counted = ordered.to_series().groupby(identity).transform("first")[frames.index]
+    original = frames.path[counted].set_axis(frames.index)
 
     reset = identity.isin(identity.iloc[sorted(clock.find_resets(times))]) & ~moved
     ambiguous = utc.isna() & np.array(times, bool)
-    utc = utc.mask(reset)
+    utc = utc.mask(reset)[counted].set_axis(frames.index)
     local = utc.dt.tz_convert(site).dt.tz_localize(None)
     return frames.assign(
         time=utc.dt.tz_localize(None),

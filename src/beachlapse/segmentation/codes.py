@@ -1,6 +1,6 @@
-"""One byte a pixel that holds its class and its doubt.
+"""One number a pixel that holds its class and its doubt.
 
-A code is 16 x first + second, with classes from 0. `first` is the most probable class. `second` is the
+A code is 64 x first + second, with classes from 0. `first` is the most probable class. `second` is the
 runner-up where the two are close enough to be in doubt, and repeats `first` elsewhere.
 """
 
@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-CODE_BASE = 16
+CODE_BASE = 64
 
 
 def doubt_threshold(n_classes: int) -> float:
@@ -18,7 +18,7 @@ def doubt_threshold(n_classes: int) -> float:
 
 def class_numbers(codes: np.ndarray) -> np.ndarray:
     """The most probable class, from 1."""
-    return codes // CODE_BASE + 1
+    return (codes // CODE_BASE + 1).astype(np.uint8)
 
 
 def is_uncertain(codes: np.ndarray) -> np.ndarray:

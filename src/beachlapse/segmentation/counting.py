@@ -9,13 +9,13 @@ from beachlapse.segmentation.codes import CODE_BASE, doubt_threshold
 def pixel_codes(
     probabilities: np.ndarray, stride: int, shape: tuple[int, ...]
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The codes, (row, column) uint8, and their counts, (first, second).
+    """The codes, (row, column) int16, and their counts, (first, second).
 
     `probabilities` is (class, row, column), one value for each `stride` x `stride` pixels. They are
     interpolated bilinearly to every pixel of `shape`; cells past its edge are padding, and are not counted.
     """
     n_classes = len(probabilities)
-    codes = np.empty(shape[:2], np.uint8)
+    codes = np.empty(shape[:2], np.int16)
     counts = np.zeros(CODE_BASE * CODE_BASE, np.int64)
     threshold = doubt_threshold(n_classes)
     _fill(np.ascontiguousarray(probabilities, np.float32), stride, threshold, codes, counts)
@@ -37,7 +37,7 @@ def _code(values: np.ndarray, threshold: float) -> int:
 def _fill(cells: np.ndarray, stride: int, threshold: float, codes: np.ndarray, counts: np.ndarray) -> None:
     n_classes, rows, columns = cells.shape
     values = np.empty(n_classes, np.float32)
-    coarse = np.empty((rows, columns), np.uint8)
+    coarse = np.empty((rows, columns), np.int16)
     for i in range(rows):
         for j in range(columns):
             for k in range(n_classes):

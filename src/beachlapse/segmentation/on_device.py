@@ -80,7 +80,7 @@ class OnDevice:
     ) -> tuple[Tensor, Tensor]:
         """As `counting.pixel_codes`."""
         n_classes = len(probabilities)
-        codes = torch.empty(shape[:2], dtype=torch.uint8, device=self.device)
+        codes = torch.empty(shape[:2], dtype=torch.int16, device=self.device)
         for top in range(0, shape[0], _STRIP):
             start = max(top // stride - 1, 0)  # One more cell above and below, to interpolate towards.
             cells = probabilities[None, :, start : (top + _STRIP) // stride + 1]

@@ -37,14 +37,16 @@ def make_plan(study: Path, overrides: Mapping[str, Any] | None = None) -> tuple[
     """Check everything that can be checked before a job, and cut the batches."""
     config = load_config(study, overrides)
     try:
-        if not config.cameras:
-            raise StudyError("cameras: missing. Add one, as in `cameras: {north: {frames: /archive/north}}`.")
         files = {name: _list(name, camera, study) for name, camera in config.cameras.items()}
         _check_selections(config, files)
         train, test = _labels(config, files)
     except StudyError as error:
         raise StudyError(f"{study / 'config.yaml'}: {error}") from None
-    batches = {batch.name: batch for name in files for batch in cut_batches(name, files[name])}
+    labels = {str(frame.label) for frame in (*train.frames, *test.frames)}
+    batches = {}
+    for name, camera in config.cameras.items():
+        frames = [file for file in files[name] if f"{camera.frames}/{file.path}" not in labels]  # No masks.
+        batches |= {batch.name: batch for batch in cut_batches(name, frames)}
     sizes = {name: len(batch.files) for name, batch in batches.items()}
     return Plan(config=config, batches=sizes, train=train, test=test), batches
 

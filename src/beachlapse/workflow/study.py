@@ -76,8 +76,20 @@ class Study:
     def finish(self) -> None:
         print(f"Results are in {self.directory / 'results'}", file=sys.stderr)
 
-    def each_batch(self, pattern: str) -> list[str]:
-        return [pattern.format(batch=name) for name in self.plan.batches]
+    def each_batch(self, pattern: str) -> Callable[[object], list[str]]:
+        """An input function, so that a study without cameras can still train a model and segment with it."""
+
+        def files(wildcards: object) -> list[str]:
+            if not self.plan.batches:
+                advice = "Add one, as in `cameras: {north: {frames: /archive/north}}`"
+                _stop(StudyError(f"{self.directory / 'config.yaml'}: cameras: missing. {advice}."))
+            return [pattern.format(batch=name) for name in self.plan.batches]
+
+        return files
+
+    @property
+    def only_trains(self) -> bool:
+        return bool(self.plan.train.frames) and not self.config.cameras
 
     def settings(self, script: str, **values: Any) -> Callable[[object], str]:
         """A rule's one param: the settings that its adapter is given, and the version of its code."""

@@ -86,7 +86,7 @@ class _Change(nn.Module):
         scales = torch.tensor(recipe.texture_scale).repeat_interleave(torch.tensor(STATISTIC_GROUPS))
         self.register_buffer("texture_scale", scales)
         by_texture = [class_key(name) in ("dry sand", "rough sand") for name in classes]
-        mixing = _narrowing(is_sand(classes), recipe.sand_scale) @ _narrowing(by_texture, recipe.rough_scale)
+        mixing = narrowing(is_sand(classes), recipe.sand_scale) @ narrowing(by_texture, recipe.rough_scale)
         self.register_buffer("mixing", mixing)
         self.register_buffer("deviation", deviation + 0.01)
 
@@ -95,7 +95,7 @@ class _Change(nn.Module):
         return torch.cat([tokens, self.texture_scale * self.free[:, FEATURES:]], dim=1)
 
 
-def _narrowing(group: Sequence[bool], scale: float) -> Tensor:
+def narrowing(group: Sequence[bool], scale: float) -> Tensor:
     """The (class, class) matrix that scales the differences within a group and leaves all else."""
     members = torch.tensor(group).float()
     differences = members.diag() - torch.outer(members, members) / members.sum().clamp(min=1)
