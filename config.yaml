@@ -34,7 +34,7 @@ triage:
   # sharpness of 100, or of 1000 once dehazed, which suits the paper's cameras only.
   rule: "relative"
   # Dark below this mean grey level, of 255.
-  dark_below: 20
+  dark_below: 20.0
   # Hazy below this share of the usual contrast.
   hazy_below: 0.55
   # Blurry below this share of the usual detail.

@@ -40,9 +40,9 @@ def main() -> None:
     ours, theirs = (
         np.array([segmenter.count(data).sum(axis=1) for data in images]) for segmenter in (host, device)
     )
-    difference = np.abs(ours - theirs) / ours.sum(axis=1, keepdims=True)
+    difference = 100 * np.abs(ours - theirs) / ours.sum(axis=1, keepdims=True)
     print(
-        f"Area fractions differ by {100 * difference.mean():.2f} points on average, {100 * difference.max():.2f} at most"
+        f"Area fractions differ by {difference.mean():.2f} points on average, {difference.max():.2f} at most"
     )
 
     work = [images[index % len(images)] for index in range(arguments.frames)]

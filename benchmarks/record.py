@@ -28,7 +28,7 @@ def main() -> None:
         print(
             f"{n_frames:,} frames: {whole.seconds:.0f} s, {1000 * whole.seconds / n_frames:.1f} ms a frame, "
             f"largest process {whole.peak_gb:.2f} GB; first dry run {first_look.seconds:.1f} s, "
-            f"later dry run {run(study, '-n').seconds:.1f} s, rerun with nothing to do {run(study).seconds:.1f} s",
+            f"later dry run {run(study, '-n').seconds:.1f} s, idle rerun {run(study).seconds:.1f} s",
             flush=True,
         )
 

@@ -40,9 +40,7 @@ def main() -> None:
     write_card(study / "frames/card1", pictures, range(N_FRAMES))
     cost = run(study)
     ours = cost.seconds / N_FRAMES
-    print(
-        f"{N_FRAMES} frames added: {cost.seconds:.1f} s, {ours:.3f} s a frame, largest job {cost.peak_gb:.2f} GB"
-    )
+    print(f"{N_FRAMES} added: {cost.seconds:.1f} s, {ours:.3f} s each, largest job {cost.peak_gb:.2f} GB")
 
     torch.set_num_threads(THREADS)
     for name, way in {

@@ -154,7 +154,7 @@ class Triage(Section):
         description="`relative` compares a frame with the same camera's on nearby days. `paper` keeps "
         "frames with a sharpness of 100, or of 1000 once dehazed, which suits the paper's cameras only.",
     )
-    dark_below: float = Field(20, ge=0, le=255, description="Dark below this mean grey level, of 255.")
+    dark_below: float = Field(20.0, ge=0, le=255, description="Dark below this mean grey level, of 255.")
     hazy_below: float = Field(0.55, ge=0, description="Hazy below this share of the usual contrast.")
     blurry_below: float = Field(0.16, ge=0, description="Blurry below this share of the usual detail.")
     smeared_above: float = Field(0.12, ge=0, description="Blurry with more of the scene than this smeared.")

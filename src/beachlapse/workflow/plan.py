@@ -43,7 +43,7 @@ def make_plan(study: Path, overrides: Mapping[str, Any] | None = None) -> tuple[
     except StudyError as error:
         raise StudyError(f"{study / 'config.yaml'}: {error}") from None
     labels = {str(frame.label) for frame in (*train.frames, *test.frames)}
-    batches = {}
+    batches: dict[str, Batch] = {}
     for name, camera in config.cameras.items():
         frames = [file for file in files[name] if f"{camera.frames}/{file.path}" not in labels]  # No masks.
         batches |= {batch.name: batch for batch in cut_batches(name, frames)}

@@ -1,4 +1,4 @@
-"""The frozen backbone: the first blocks of DINOv2-small, on a shrunken frame."""
+"""The frozen backbone: DINOv2-small, on a shrunken frame."""
 
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from beachlapse.errors import StudyError
 from beachlapse.pretrained import DINOV2_SMALL
 
-BLOCKS = (5, 9, 11)
+BLOCKS = (5, 9, 11)  # The last costs a sixth of the time, and helps most on beaches without labels.
 FEATURES = 384 * len(BLOCKS)
 
 
@@ -30,7 +30,6 @@ class Backbone(nn.Module):
             self.vit.load_state_dict(load_file(weights), assign=True)
         except (SafetensorError, RuntimeError) as error:
             raise StudyError(f"{weights} does not hold {DINOV2_SMALL}. Check `pretrained`.") from error
-        self.vit.blocks = self.vit.blocks[: BLOCKS[-1] + 1]
         self.register_buffer("mean", 255 * torch.tensor([0.485, 0.456, 0.406]))
         self.register_buffer("deviation", 255 * torch.tensor([0.229, 0.224, 0.225]))
         self.requires_grad_(False).eval()

@@ -59,7 +59,7 @@ class Cells(nn.Module):
 def statistics(cells: Tensor, grid: tuple[int, int]) -> Tensor:
     """The cells' channels and three coarser textures, each down and across, averaged over each token.
 
-    (batch, STATISTICS, *grid). Each comes twice: as it is, which depends on the camera and the light, and less
+    (batch, STATISTICS, *grid). Each comes twice: as it is, which depends on camera and light, and less
     the frame's mean, which depends on what else is in view.
     """
     pool, light = nn.functional.avg_pool2d, cells[:, :1]
