@@ -34,7 +34,8 @@ def find_cameras(archive: Path) -> list[FoundCamera]:
     paths = [file.path for file in list_images(archive)]
     if not paths:
         raise StudyError(f"--frames: {archive} holds no JPEG, PNG or TIFF, in any subfolder.")
-    return _split(archive.name or "camera", archive, paths)
+    is_generic = archive.name.casefold() in ("frames", "images", "photos", "dcim")
+    return _split((archive.parent if is_generic else archive).name or "camera", archive, paths)
 
 
 def _split(name: str, archive: Path, paths: Sequence[str]) -> list[FoundCamera]:
