@@ -70,7 +70,8 @@ def test_the_fractions_are_those_of_the_masks(demo, tmp_path):
     beachlapse("segment", demo, image, "--out", tmp_path, "--overlays")
     mask = np.asarray(Image.open(tmp_path / f"{image.stem}.png"))
     assert mask.shape == (480, 640)
-    assert (np.bincount(mask.ravel(), minlength=8) / mask.size).tolist() == [0, *frame.area_fraction.values]
+    shares = np.bincount(mask.ravel(), minlength=8) / mask.size
+    assert shares == pytest.approx([0, *frame.area_fraction.values], abs=1e-12)
     assert Image.open(tmp_path / f"{image.stem}.overlay.jpg").size == (640, 480)
 
 
