@@ -5,13 +5,13 @@ from beachlapse.series.calibration import folds
 from beachlapse.series.intervals import Calibration, HeldOut, calibrate, interval
 
 
-def held_out(rng, n, share=1.0):
+def held_out(rng, n):
     """Frames of two classes, in which some of the pixels in doubt are wrong."""
     frames = []
     for doubt in rng.integers(100, 2000, n):
         counts = np.array([[5000, doubt], [doubt, 5000]])
         frames.append(
-            HeldOut(counts, counts.sum(axis=1) + rng.normal(0, doubt / 4) * np.array([1, -1]), share)
+            HeldOut(counts, counts.sum(axis=1) + rng.normal(0, doubt / 4) * np.array([1, -1]), counts)
         )
     return frames
 
@@ -27,11 +27,12 @@ def test_coverage_is_what_conformal_theory_gives(n, expected):
     assert np.mean(covered) == pytest.approx(expected, abs=0.015)
 
 
-def test_faultless_labels_that_skip_half_the_frame_do_not_give_a_point():
-    frames = [
-        frame._replace(truth=frame.counts.sum(axis=1)) for frame in held_out(np.random.default_rng(0), 9, 0.5)
-    ]
-    assert calibrate(frames).scale == [0.5, 0.5]
+def test_doubt_that_no_label_covers_counts_in_full():
+    sure, truth = np.diag([4000, 4000]), np.array([4000, 4000])
+    assert calibrate([HeldOut(sure, truth, sure)] * 9).scale == [0, 0]
+    assert calibrate([HeldOut(sure, truth, 2 * sure)] * 9).scale == pytest.approx([0.5, 0.5])
+    edges = np.array([[0, 1000], [1000, 0]])  # A fifth of the frame, and nearly all of its doubt.
+    assert calibrate([HeldOut(sure, truth, sure + edges)] * 9).scale == pytest.approx([1, 1], abs=0.02)
 
 
 def test_no_calibration_gives_no_number():

@@ -53,9 +53,9 @@ def folds(days: Sequence[str], n_folds: int) -> list[list[int]]:
 def hold_out(segmenter: Segmenter, frame: LabelledFrame) -> HeldOut:
     n_classes = len(segmenter.card.classes)
     rgb, labels = frame.read(segmenter.card.classes)
-    labelled = labels > 0
-    counts = count_codes(segmenter.segment(rgb)[0][labelled], n_classes)
-    return HeldOut(counts, np.bincount(labels.ravel(), minlength=n_classes + 1)[1:], float(labelled.mean()))
+    codes, whole = segmenter.segment(rgb)
+    truth = np.bincount(labels.ravel(), minlength=n_classes + 1)[1:]
+    return HeldOut(count_codes(codes[labels > 0], n_classes), truth, whole)
 
 
 def _day(frame: LabelledFrame) -> str:

@@ -31,25 +31,26 @@ class Calibration(BaseModel):
 
 
 class HeldOut(NamedTuple):
-    """One labelled frame, segmented by a model that was not trained on it. Counts are of labelled pixels."""
+    """One labelled frame, segmented by a model that was not trained on it."""
 
-    counts: np.ndarray  # (first, second)
-    truth: np.ndarray  # (class,)
-    labelled_share: float
+    counts: np.ndarray  # (first, second), of labelled pixels.
+    truth: np.ndarray  # (class,), of labelled pixels.
+    whole: np.ndarray  # (first, second), of all pixels.
 
 
 def calibrate(frames: list[HeldOut]) -> Calibration:
     """From MIN_FRAMES or more.
 
     The error is known on labelled pixels only, so it is measured against the spread there. A whole frame's
-    spread also counts the doubt on what labels skip, mostly edges. The scale is never below the unlabelled
-    share: no label vouches for that part of the doubt.
+    spread also counts the doubt on what labels skip, mostly edges. No label vouches for that part, so the
+    scale is never below its share of the class's doubt.
     """
-    counts, truth, shares = (np.array(values) for values in zip(*frames, strict=True))
+    counts, truth, whole = (np.array(values) for values in zip(*frames, strict=True))
     errors = np.abs(counts.sum(axis=-1) - truth) / truth.sum(axis=-1, keepdims=True)
     rank = math.ceil(round((len(frames) + 1) * LEVEL, 9))
     scale = np.sort(errors / spread(counts), axis=0)[rank - 1]
-    scale = np.maximum(scale, 1 - shares.mean())
+    shares = counts.sum(axis=(1, 2)) / whole.sum(axis=(1, 2))
+    scale = np.maximum(scale, 1 - shares @ spread(counts) / spread(whole).sum(axis=0))
     return Calibration(
         frames=len(frames),
         labelled_share=shares.mean(),
