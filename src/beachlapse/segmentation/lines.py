@@ -4,6 +4,7 @@ The small map decides which bodies count, and the full-size mask where their edg
 """
 
 from collections.abc import Iterator, Sequence
+from functools import reduce
 from typing import NamedTuple
 
 import cv2
@@ -23,7 +24,6 @@ _LEAST_LAND = 0.1  # Of the largest body on the landward side. A smaller one is 
 _SHORTEST = 3  # Cells of the small map.
 _STEPS = 5  # Pixels over which a line's staircase is evened out.
 _TOLERANCE = 0.3  # Pixels by which a line may stray when points are left out of it.
-_NEIGHBOURS = np.array([(1, 0), (-1, 0), (0, 1), (0, -1)])
 
 
 class Sides(NamedTuple):
@@ -69,26 +69,30 @@ def trace_lines(codes: np.ndarray, small: np.ndarray, surfaces: Surfaces) -> np.
     A point is its line's place in LINES, its column and its row. A row of NaN ends each unbroken piece.
     The sea is on the left of a piece, as the picture is seen.
     """
-    classes = small // CODE_BASE
+    classes = (small // CODE_BASE).astype(np.intp)
+    is_sky = surfaces.sky.take(classes)
     points = [np.empty((0, 3))]
     for name, sides in surfaces.sides().items():
-        for piece in _pieces(codes, _where_they_meet(classes, sides, surfaces.sky), sides):
-            points += [np.insert(piece, 0, LINES.index(name), axis=1), np.full((1, 3), np.nan)]
+        for piece in _pieces(codes, _where_they_meet(classes, sides, is_sky), sides):
+            points += [
+                np.column_stack([np.full(len(piece), LINES.index(name)), piece]),
+                np.full((1, 3), np.nan),
+            ]
     return np.concatenate(points).astype(np.float32)
 
 
-def _where_they_meet(classes: np.ndarray, sides: Sides, sky: np.ndarray) -> np.ndarray:
+def _where_they_meet(classes: np.ndarray, sides: Sides, is_sky: np.ndarray) -> np.ndarray:
     """The cells of the small map in which the main bodies of both sides meet in plain view."""
-    seaward, landward = sides.seaward[classes], sides.landward[classes]
+    seaward, landward = sides.seaward.take(classes), sides.landward.take(classes)
     if not (seaward.any() and landward.any()):
         return np.zeros_like(seaward)
     hidden = ~seaward & ~landward
-    sea = _sea(seaward, hidden, _grown(sky[classes]), _grown(landward))
+    sea = _sea(seaward, hidden, _grown(is_sky), _grown(landward))
     bodies, shares = _bodies(landward)
     is_large, is_main = shares >= _LEAST_BODY, shares >= _LEAST_LAND * shares.max()
     if (is_large & ~is_main).any():
-        is_main |= _joined(bodies, hidden & ~sky[classes], shares.argmax())
-    land = (is_large & is_main)[bodies]
+        is_main |= _joined(bodies, hidden & ~is_sky, shares.argmax())
+    land = (is_large & is_main).take(bodies)
     return _grown(sea) & _grown(land) & ~_grown(hidden)
 
 
@@ -96,10 +100,10 @@ def _sea(seaward: np.ndarray, hidden: np.ndarray, by_sky: np.ndarray, by_land: n
     """The body that reaches from the land to the horizon, or else the largest; with what a pier cuts off."""
     bodies, shares = _bodies(seaward)
     is_large = shares >= _LEAST_BODY
-    is_open = is_large & _touching(bodies, by_sky) & _touching(bodies, by_land)
     if is_large.sum() > 1:
+        is_open = is_large & _touching(bodies, by_sky) & _touching(bodies, by_land)
         is_large &= _joined(bodies, hidden, np.argmax(shares + is_open))
-    return is_large[bodies]
+    return is_large.take(bodies)
 
 
 def _joined(bodies: np.ndarray, hidden: np.ndarray, main: np.integer) -> np.ndarray:
@@ -130,31 +134,55 @@ def _pieces(codes: np.ndarray, meeting: np.ndarray, sides: Sides) -> Iterator[np
     left, top, width, height = cv2.boundingRect(meeting.view(np.uint8))
     corner = np.maximum((left - 1, top - 1) * cell, 0).astype(int)
     end = np.ceil((left + width + 1, top + height + 1) * cell).astype(int)
-    classes = (codes[corner[1] : end[1], corner[0] : end[0]] // CODE_BASE).astype(np.uint8)
-    is_seaward = cv2.LUT(classes, sides.seaward.view(np.uint8))
+    codes = codes[corner[1] : end[1], corner[0] : end[0]]
     shortest = max(_SHORTEST * cell.max(), _STEPS)
-    for rim in cv2.findContours(is_seaward, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]:
+    for rim in cv2.findContours(_among(codes, sides.seaward), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]:
         if len(rim) < 4 * shortest:
             continue
-        pixels = rim[:, 0]
-        around = np.clip(pixels[:, None] + _NEIGHBOURS, 0, np.subtract(classes.shape[::-1], 1))
-        is_land = sides.landward[classes[around[..., 1], around[..., 0]]]
-        n_land = is_land.sum(axis=1)
-        columns, rows = ((pixels + corner + 0.5) / cell).astype(int).T
+        pixels = np.ascontiguousarray(rim[:, 0].T)
+        columns, rows = ((pixels + corner[:, None] + 0.5) / cell[:, None]).astype(int)
+        if not (is_meeting := meeting[rows, columns]).any():
+            continue
+        n_land, to_land = _land_beside(pixels, codes, sides.landward)
         # The line runs between the last pixel of one side and the first of the other.
-        points = pixels + corner + 0.5 * (is_land @ _NEIGHBOURS) / np.maximum(n_land, 1)[:, None]
-        for run in _runs((n_land > 0) & meeting[rows, columns]):
-            if len(run) >= shortest:
-                yield _simplified(points[run])
+        points = (pixels + corner[:, None] + 0.5 * to_land / np.maximum(n_land, 1)).T
+        for run in _runs((n_land > 0) & is_meeting, shortest):
+            yield _simplified(points[run])
 
 
-def _runs(is_kept: np.ndarray) -> list[np.ndarray]:
-    """The places of each unbroken stretch of a ring."""
-    order = np.roll(np.arange(len(is_kept)), -int(is_kept.argmin()))
-    kept = np.flatnonzero(is_kept[order])
-    return np.split(order[kept], np.flatnonzero(np.diff(kept) > 1) + 1)
+def _among(codes: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+    """A mask of the chosen classes."""
+    lowest = (np.flatnonzero(chosen) * CODE_BASE).tolist()
+    return reduce(np.bitwise_or, (cv2.inRange(codes, code, code + CODE_BASE - 1) for code in lowest))
+
+
+def _land_beside(
+    pixels: np.ndarray, codes: np.ndarray, landward: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """How many neighbours of each pixel, (2, pixel), are land, and the sum of the steps to them."""
+    (x, y), (rows, columns) = pixels, codes.shape
+    right, left, below, above = (
+        landward.take(codes[place] // CODE_BASE).view(np.int8)
+        for place in (
+            (y, np.minimum(x + 1, columns - 1)),
+            (y, np.maximum(x - 1, 0)),
+            (np.minimum(y + 1, rows - 1), x),
+            (np.maximum(y - 1, 0), x),
+        )
+    )
+    return right + left + below + above, np.array([right - left, below - above])
+
+
+def _runs(is_kept: np.ndarray, shortest: float) -> list[np.ndarray]:
+    """The places of each unbroken stretch of a ring that is long enough."""
+    first = int(is_kept.argmin())
+    turned = np.concatenate([[False], is_kept[first:], is_kept[:first], [False]])
+    ends = np.flatnonzero(turned[1:] != turned[:-1]).reshape(-1, 2).tolist()
+    return [
+        np.arange(first + start, first + end) % len(is_kept) for start, end in ends if end - start >= shortest
+    ]
 
 
 def _simplified(points: np.ndarray) -> np.ndarray:
-    even = cv2.blur(points.astype(np.float32), (1, _STEPS), borderType=cv2.BORDER_REPLICATE)
+    even = cv2.blur(np.ascontiguousarray(points, np.float32), (1, _STEPS), borderType=cv2.BORDER_REPLICATE)
     return cv2.approxPolyDP(even[:, None], _TOLERANCE, closed=False)[:, 0]

@@ -34,19 +34,19 @@ class Detail(NamedTuple):
     def correct(self, probabilities: np.ndarray, looks: np.ndarray, drawn: np.ndarray) -> None:
         """Change `probabilities`, (class, row, column), in place. Classes that are not `drawn` stay 0."""
         beliefs, looks = probabilities.reshape(len(probabilities), -1), looks.reshape(LOOKS, -1)
-        kept = drawn[:, None].astype(np.float32)
         weights = np.hstack([self.of_looks, self.of_beliefs, self.bias])
-        ones = np.ones((1, _CHUNK), np.float32)
+        inputs = np.ones((weights.shape[1], _CHUNK), np.float32)
         zeros = np.zeros((len(weights), _CHUNK), np.float32)  # A maximum with an array is far quicker.
         for start in range(0, beliefs.shape[1], _CHUNK):
-            chunk = beliefs[:, start : start + _CHUNK]
-            size = chunk.shape[1]
-            hidden = weights @ np.vstack([looks[:, start : start + _CHUNK], chunk, ones[:, :size]])
-            odds = self.correction @ np.maximum(hidden, zeros[:, :size], out=hidden)
-            np.exp(odds.clip(-_STRONGEST, _STRONGEST, out=odds), out=odds)
-            odds *= chunk + np.float32(FLOOR)
-            odds *= kept
-            np.divide(odds, odds.sum(axis=0), out=chunk)
+            size = min(_CHUNK, beliefs.shape[1] - start)
+            inputs[:LOOKS, :size] = looks[:, start : start + size]
+            inputs[LOOKS:-1, :size] = beliefs[:, start : start + size]
+            hidden = weights @ inputs
+            odds = self.correction @ np.maximum(hidden, zeros, out=hidden)
+            cv2.exp(odds.clip(-_STRONGEST, _STRONGEST, out=odds), odds)
+            odds *= inputs[LOOKS:-1] + np.float32(FLOOR)
+            odds[~drawn] = 0
+            np.multiply(odds[:, :size], 1 / odds.sum(axis=0)[:size], out=beliefs[:, start : start + size])
 
 
 def looks_of(colour: np.ndarray) -> np.ndarray:

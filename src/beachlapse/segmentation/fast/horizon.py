@@ -23,7 +23,7 @@ def find_horizon(sky: np.ndarray, water: np.ndarray, colour: np.ndarray) -> np.n
     `sky` and `water` are probabilities, (row, column), and `colour` is (3, row, column).
     """
     rows, columns = sky.shape
-    lowest_sky = np.cumsum(sky - np.float32(0.5), axis=0).argmax(axis=0)
+    lowest_sky = np.cumsum(cv2.transpose(sky) - np.float32(0.5), axis=1).argmax(axis=1)
     under = np.minimum(lowest_sky + np.arange(1, _BELOW * rows + 2, dtype=int)[:, None], rows - 1)
     every = np.arange(columns)
     is_open = (sky[lowest_sky, every] > 0.5) & (water[under, every].mean(axis=0) > 0.5)
