@@ -1,13 +1,15 @@
-"""Compare the GPU's area fractions with the CPU's, and time it from JPEG bytes to counts.
+"""Compare the GPU's area fractions with the CPU's, and time it from JPEG files to stored counts.
 
 The frames are synthetic, so this needs no data but the backbone. As in a run, several processes share the
-card, each with its own threads. `--device none` times the host alone, with a network that costs nothing.
+card, each with its own threads and bundle of batches. `--device none` times the host alone, with a network
+that costs nothing.
 """
 
 import argparse
 import multiprocessing
 import os
 import sys
+import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
@@ -17,14 +19,14 @@ from typing import NamedTuple
 import numpy as np
 import simplejpeg
 
-from beachlapse.files.images import decode
+from beachlapse.files.tables import read_arrays
+from beachlapse.frames.listing import MEAN_BATCH, Batch, list_images
 from beachlapse.learning import devices, pretrained
 from beachlapse.learning.model_files import ModelFiles, read_model
-from beachlapse.runtime.parallel import in_order
+from beachlapse.runtime.allocator import KEEP_FREED_MEMORY
 from beachlapse.segmentation.backend import Backend, Host
-from beachlapse.segmentation.batches import measure_mask
+from beachlapse.segmentation.batches import segment_batches
 from beachlapse.segmentation.fast.encoder import Encoder
-from beachlapse.segmentation.lines import Surfaces
 from beachlapse.segmentation.on_device import OnDevice
 from beachlapse.segmentation.segmenter import Segmenter, load_segmenter
 from beachlapse.segmentation.starter import STARTER
@@ -35,7 +37,7 @@ MOST_APART = 0.5  # Points of area, between the two.
 
 
 class Timed(NamedTuple):
-    start: float
+    start: float  # Once the network is loaded.
     end: float
     cpu_seconds: float
     shares: np.ndarray  # (frame, class), in per cent.
@@ -44,7 +46,7 @@ class Timed(NamedTuple):
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--device", default="cuda", help="`cpu` runs the GPU's code without a GPU")
-    parser.add_argument("--frames", type=int, default=1000, help="how many each process times")
+    parser.add_argument("--frames", type=int, default=16 * MEAN_BATCH, help="how many each process times")
     parser.add_argument("--shape", type=int, nargs=2, default=(1920, 2560), help="rows and columns")
     parser.add_argument("--threads", type=int, default=min(os.cpu_count() or 1, 8), help="of each process")
     parser.add_argument("--processes", type=int, default=max((os.cpu_count() or 1) // 8, 1))
@@ -52,41 +54,46 @@ def main() -> None:
     arguments = parser.parse_args()
     if arguments.device == "cuda" and (fault := devices.gpu_fault()):
         sys.exit(f"No GPU can be used: {fault}.")
-    view = Scenery(shape=tuple(arguments.shape))
-    images = [
-        simplejpeg.encode_jpeg(view.draw(Beach(debris=300), seed)[0], 92, colorsubsampling="420")
-        for seed in range(DISTINCT)
-    ]
-    expected = shares(load(arguments, Host()), images, arguments.threads)
+    os.environ.update(KEEP_FREED_MEMORY)
+    with tempfile.TemporaryDirectory() as folder:
+        archive = Path(folder)
+        write_frames(archive, tuple(arguments.shape), arguments.frames)
+        expected = shares(load(arguments, Host()), archive, DISTINCT, arguments.threads)
+        launched = time.time()
+        with ProcessPoolExecutor(arguments.processes, multiprocessing.get_context("spawn")) as pool:
+            found = list(pool.map(timed, [arguments] * arguments.processes, [archive] * arguments.processes))
 
-    places = np.arange(arguments.frames) % DISTINCT
-    spawn = multiprocessing.get_context("spawn")
-    with spawn.Manager() as manager, ProcessPoolExecutor(arguments.processes, spawn) as pool:
-        ready = manager.Barrier(arguments.processes)
-        jobs = [pool.submit(timed, arguments, images, places, ready) for _ in range(arguments.processes)]
-        found = [job.result() for job in jobs]
-    frames, seconds = (
-        len(found) * len(places),
-        max(one.end for one in found) - min(one.start for one in found),
-    )
+    frames = len(found) * arguments.frames
+    start, end = min(one.start for one in found), max(one.end for one in found)
     each = sum(one.cpu_seconds for one in found) / frames
     name = devices.device_name() if arguments.device == "cuda" else "the CPU"
-    print(f"{frames / seconds:.1f} frames a second on {name}")
+    print(f"{frames / (end - start):.1f} frames a second on {name}")
+    print(f"{frames / (end - launched):.1f} with the processes' start, which took {start - launched:.1f} s")
     print(f"{1000 * each:.0f} CPU ms a frame, which lets 16 such cores do {16 / each:.0f} a second")
-    apart = max(np.abs(one.shares - expected[places]).max() for one in found)
+    apart = max(np.abs(one.shares - np.resize(expected, one.shares.shape)).max() for one in found)
     print(f"Area fractions differ from the CPU's by {apart:.2f} points at most")
     sys.exit(bool(apart > MOST_APART))
 
 
-def timed(arguments: argparse.Namespace, images: list[bytes], places: np.ndarray, ready) -> Timed:
+def write_frames(archive: Path, shape: tuple[int, int], count: int) -> None:
+    view = Scenery(shape=shape)
+    for number in range(max(count, DISTINCT)):
+        path = archive / f"{number}.jpg"
+        if number < DISTINCT:
+            rgb = view.draw(Beach(debris=300), number)[0]
+            path.write_bytes(simplejpeg.encode_jpeg(rgb, 92, colorsubsampling="420"))
+        else:
+            path.hardlink_to(archive / f"{number % DISTINCT}.jpg")
+
+
+def timed(arguments: argparse.Namespace, archive: Path) -> Timed:
     if arguments.device == "none":
         segmenter = remembering_tokens(load(arguments, Host()))
     else:
         segmenter = load(arguments, OnDevice(arguments.device))
-    shares(segmenter, images, arguments.threads)  # The first calls compile kernels.
-    ready.wait()
+    shares(segmenter, archive, DISTINCT, arguments.threads)  # The first calls compile kernels.
     start, used = time.time(), time.process_time()
-    found = shares(segmenter, [images[place] for place in places], arguments.threads)
+    found = shares(segmenter, archive, arguments.frames, arguments.threads)
     return Timed(start, time.time(), time.process_time() - used, found)
 
 
@@ -107,12 +114,14 @@ def remembering_tokens(segmenter: Segmenter) -> Segmenter:
     return replace(segmenter, predictor=replace(segmenter.predictor, encoder=Encoder(recall)))
 
 
-def shares(segmenter: Segmenter, images: list[bytes], threads: int) -> np.ndarray:
-    surfaces = Surfaces.of(segmenter.card.classes)
-    measured = in_order(
-        lambda data: measure_mask(*segmenter.segment(decode(data)), surfaces), images, threads
-    )
-    counts = np.array([frame.counts for frame in measured])
+def shares(segmenter: Segmenter, archive: Path, count: int, threads: int) -> np.ndarray:
+    """Of the first so many frames, by the function that a run calls."""
+    files = list_images(archive)[:count]
+    batches = [Batch("c", files[start : start + MEAN_BATCH]) for start in range(0, count, MEAN_BATCH)]
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch, "bundle")
+        segment_batches(segmenter, {"c": archive}, batches, threads, folder)
+        counts = read_arrays([folder / f"{batch.name}.npz" for batch in batches], "counts")["counts"]
     return 100 * counts.sum(axis=2) / counts.sum(axis=(1, 2))[:, None]
 
 

@@ -29,6 +29,7 @@ from beachlapse.segmentation.lines import Surfaces
 from beachlapse.segmentation.maps import Maps
 from beachlapse.segmentation.segmenter import load_segmenter
 from beachlapse.series.views import register
+from beachlapse.workflow.bundles import segmented_files
 from beachlapse.workflow.layout import FRAME_TABLE, SCRIPTS, WEIGHTS, network_files
 from beachlapse.workflow.plan import make_plan
 
@@ -42,7 +43,7 @@ def main() -> None:
         sys.exit("Run `shorelines.py duck` first.")
     cv2.setNumThreads(1)
     config, plan = beachlapse.open_study(STUDY).config, make_plan(STUDY)
-    batches = [STUDY / f"work/segmented/{name}.npz" for name in plan.batches]
+    batches = [segmented_files(STUDY)[name] for name in plan.batches]
     table = read_table(STUDY / FRAME_TABLE, STUDY / "work/views.npz")
     n_frames = table.status.isin(KEPT).sum()
 

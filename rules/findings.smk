@@ -28,9 +28,9 @@ rule daily_series:
 
 rule region_series:
     input:
+        SEGMENTED,
         table=rules.tabulate_frames.output.table,
         views=rules.find_views.output.numbers,
-        maps=SEGMENTED,
         weights=WEIGHTS,
         calibration=rules.calibrate.output.calibration,
         daily=rules.daily_series.output.netcdf,
@@ -45,6 +45,7 @@ rule region_series:
     params:
         job=study.job(
             "findings.region_series",
+            maps=study.segmented,
             regions=study.of_cameras("regions"),
             ignore=study.of_cameras("ignore"),
             relevance=study.config.relevance,

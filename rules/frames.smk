@@ -20,7 +20,7 @@ rule ingest:
         "run_job {log} {threads}"
 
 
-RECORDS = study.each_batch(rules.ingest.output.records)
+RECORDS = study.each(rules.ingest.output.records, study.plan.batches)
 
 
 rule tabulate_frames:

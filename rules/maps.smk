@@ -6,9 +6,9 @@
 
 rule map_changes:
     input:
+        SEGMENTED,
         table=rules.tabulate_frames.output.table,
         views=rules.find_views.output.numbers,
-        maps=SEGMENTED,
         weights=WEIGHTS,
         widths=rules.measure_shorelines.output.netcdf,
         losses=rules.measure_shorelines.output.events,
@@ -22,7 +22,9 @@ rule map_changes:
     conda:
         "../envs/beachlapse.yaml"
     params:
-        job=study.job("shorelines.map_changes", archives=study.config.archives, **SHORE_SETTINGS),
+        job=study.job(
+            "shorelines.map_changes", maps=study.segmented, archives=study.config.archives, **SHORE_SETTINGS
+        ),
     message:
         "Mapping where the beach changed, and drawing the shorelines."
     shell:

@@ -59,8 +59,8 @@ rule draw_triage:
 
 rule describe_series:
     input:
+        SEGMENTED,
         table=rules.tabulate_frames.output.table,
-        maps=SEGMENTED,
         frames=rules.frame_series.output.netcdf,
         daily=rules.daily_series.output.netcdf,
         findings=rules.daily_series.output.findings,
@@ -77,6 +77,7 @@ rule describe_series:
     params:
         job=study.job(
             "report.describe_series",
+            maps=study.segmented,
             archives=study.config.archives,
             ignore=study.of_cameras("ignore"),
             ground=study.of_cameras("ground"),
@@ -128,8 +129,8 @@ rule write_report:
 
 rule make_video:
     input:
+        SEGMENTED,
         table=rules.tabulate_frames.output.table,
-        maps=SEGMENTED,
     output:
         videos=directory("results/videos"),
     log:
@@ -137,7 +138,12 @@ rule make_video:
     conda:
         "../envs/beachlapse.yaml"
     params:
-        job=study.job("report.make_video", archives=study.config.archives, classes=study.config.classes),
+        job=study.job(
+            "report.make_video",
+            maps=study.segmented,
+            archives=study.config.archives,
+            classes=study.config.classes,
+        ),
     message:
         "Making a time-lapse video of each camera."
     shell:

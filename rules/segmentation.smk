@@ -144,9 +144,9 @@ rule segment:
         weights=WEIGHTS,
         network=NETWORK,
     output:
-        counts="work/segmented/{batch}.npz",
+        folder=directory("work/segmented/{bundle}"),
     log:
-        "logs/segment/{batch}.log",
+        "logs/segment/{bundle}.log",
     conda:
         "../envs/beachlapse.yaml"
     threads: segmenting_threads(MODEL)
@@ -155,12 +155,15 @@ rule segment:
         mem_mb=4000,
         runtime=MINUTES["segment"],
     params:
-        job=study.job("segmentation.segment", archive=study.archive, batch=study.batch),
+        job=study.job(
+            "segmentation.segment", unwatched={"archives": study.config.archives, "batches": study.bundle}
+        ),
     message:
-        "Segmenting the frames of batch {wildcards.batch}."
+        "Segmenting the frames of bundle {wildcards.bundle}."
     shell:
         "run_job {log} {threads}"
 
 
-SEGMENTED = study.each_batch(rules.segment.output.counts)
+# A rule waits for these folders, and finds the files in them by `study.segmented`.
+SEGMENTED = study.each(rules.segment.output.folder, study.plan.bundles)
 MODEL_FILES = [WEIGHTS, *NETWORK, *rules.evaluate.output]

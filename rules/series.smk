@@ -35,8 +35,8 @@ rule calibrate:
 
 rule find_views:
     input:
+        SEGMENTED,
         table=rules.tabulate_frames.output.table,
-        maps=SEGMENTED,
     output:
         periods="results/views.csv",
         numbers="work/views.npz",
@@ -47,6 +47,7 @@ rule find_views:
     params:
         job=study.job(
             "series.find_views",
+            maps=study.segmented,
             archives=study.config.archives,
             settings=study.of_cameras("views"),
             classes=study.config.classes,
@@ -59,9 +60,9 @@ rule find_views:
 
 rule frame_series:
     input:
+        SEGMENTED,
         table=rules.tabulate_frames.output.table,
         views=rules.find_views.output.numbers,
-        maps=SEGMENTED,
         weights=WEIGHTS,
         calibration=rules.calibrate.output.calibration,
     output:
@@ -73,6 +74,7 @@ rule frame_series:
     params:
         job=study.job(
             "series.frame_series",
+            maps=study.segmented,
             ignore=study.of_cameras("ignore"),
             ground=study.of_cameras("ground"),
             relevance=study.config.relevance,

@@ -12,9 +12,9 @@ SHORE_SETTINGS = {
 
 rule measure_shorelines:
     input:
+        SEGMENTED,
         table=rules.tabulate_frames.output.table,
         views=rules.find_views.output.numbers,
-        maps=SEGMENTED,
         weights=WEIGHTS,
     output:
         csv="results/shorelines.csv",
@@ -26,7 +26,12 @@ rule measure_shorelines:
     conda:
         "../envs/beachlapse.yaml"
     params:
-        job=study.job("shorelines.measure_shorelines", level=study.config.shorelines.level, **SHORE_SETTINGS),
+        job=study.job(
+            "shorelines.measure_shorelines",
+            maps=study.segmented,
+            level=study.config.shorelines.level,
+            **SHORE_SETTINGS,
+        ),
     message:
         "Reading the waterlines along the transects, and correcting beach width for the tide."
     shell:

@@ -73,7 +73,7 @@ rule uav_map:
         job=study.job(
             "uav.map_survey",
             mosaic=SURVEYS.mosaic,
-            tuning={"window": UAV.window},
+            unwatched={"window": UAV.window},
             given=lambda w: SURVEYS.survey(w).model,
         ),
     message:
@@ -191,7 +191,7 @@ rule uav_compare:
             "uav.compare",
             mosaic=SURVEYS.mosaic,
             references=SURVEYS.references,
-            tuning={"window": UAV.window},
+            unwatched={"window": UAV.window},
         ),
     message:
         "Comparing the UAV paper's methods with the default."

@@ -59,9 +59,14 @@ def evaluate(
 
 
 def segment(
-    archive: Path, batch: Batch, weights: Path, network: list[Path], threads: int, counts: Path
+    archives: dict[str, Path],
+    batches: list[Batch],
+    weights: Path,
+    network: list[Path],
+    threads: int,
+    folder: Path,
 ) -> None:
-    from beachlapse.segmentation.batches import segment_batch
+    from beachlapse.segmentation.batches import segment_batches
 
     segmenter = load_segmenter(read_runnable(weights), ModelFiles(*network))
-    segment_batch(segmenter, archive, batch, threads, counts)
+    segment_batches(segmenter, archives, batches, threads, folder)

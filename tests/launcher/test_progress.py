@@ -12,7 +12,7 @@ from beachlapse.synthetic.gopro import write_frame
 
 
 def test_time_left_comes_from_the_frames_done_so_far():
-    progress = Progress({"segment": 4}, cores=2, mean_batch=100)
+    progress = Progress({"segment": 4}, cores=2, mean_frames={"segment": 100})
     progress.running[1] = Job("segment", 0, threads=2, frames=100)
     progress.finish(1, now=200)
     assert progress.seconds_left(200) == 600
@@ -21,7 +21,7 @@ def test_time_left_comes_from_the_frames_done_so_far():
 
 
 def test_a_job_that_overruns_still_has_time_left():
-    progress = Progress({"train": 1}, cores=8, mean_batch=0, running={1: Job("train", 0)})
+    progress = Progress({"train": 1}, cores=8, running={1: Job("train", 0)})
     assert progress.seconds_left(4000) == 1000
 
 

@@ -27,7 +27,7 @@ MODEL = SERIES | {
     "train": 1,
     "calibrate": 1,
     "evaluate": 1,
-    "segment": 2,
+    "segment": 1,
 }
 ONE_BATCH = TABLE | {"ingest": 1, "segment": 1}
 

@@ -26,7 +26,7 @@ def test_a_cluster_run_equals_a_local_run(finished, tmp_path):
         ["squeue", "--states=all", "--noheader", "--format=%k %T %C %m %l"], text=True
     )
     assert "rule_train COMPLETED 1 4000M 20:00" in jobs
-    assert jobs.count("COMPLETED 8 4000M 30:00") == 2
+    assert jobs.count("COMPLETED 8 4000M 30:00") == 1
     assert "fetch_backbone" not in jobs
 
 

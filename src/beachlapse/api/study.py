@@ -19,6 +19,7 @@ from beachlapse.segmentation.codes import class_numbers
 from beachlapse.segmentation.key_frames import KeyFrames, views_of
 from beachlapse.segmentation.pictures import map_in_views
 from beachlapse.segmentation.segmenter import Segmenter, load_segmenter
+from beachlapse.workflow.bundles import segmented_files
 from beachlapse.workflow.layout import FRAME_TABLE, STORED_PLAN, WEIGHTS, network_files, segmenting_threads
 from beachlapse.workflow.plan import make_plan
 
@@ -96,7 +97,10 @@ class Study:
         self._check_camera(camera)
         self._result("frames.nc")
         names = json.loads((self.directory / STORED_PLAN).read_bytes())["batches"]
-        batches = [self.directory / "work" / "segmented" / f"{name}.npz" for name in names]
+        files = segmented_files(self.directory)
+        if not files.keys() >= names.keys():
+            raise StudyError(f"Some frames of {self.directory} have no map yet. Run the study.")
+        batches = [files[name] for name in names]
         return frame_maps(self.directory / FRAME_TABLE, batches, self.classes, camera, start, end)
 
     def segment(self, picture: np.ndarray | str | os.PathLike[str], camera: str | None = None) -> np.ndarray:

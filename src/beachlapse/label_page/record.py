@@ -28,6 +28,7 @@ from beachlapse.learning.model_files import ModelCard
 from beachlapse.segmentation.maps import Maps
 from beachlapse.segmentation.suggestions import Look, describe, shortlist, usable_frames
 from beachlapse.series.conditions import read_conditions
+from beachlapse.workflow.bundles import segmented_files
 from beachlapse.workflow.labels import find_part
 from beachlapse.workflow.layout import FRAME_TABLE, WEIGHTS
 from beachlapse.workflow.plan import make_plan
@@ -161,8 +162,7 @@ class Record:
 
     @cached_property
     def _segmented(self) -> dict[str, Path]:
-        files = {name: self.study / "work" / "segmented" / f"{name}.npz" for name in self._batches}
-        return {name: file for name, file in files.items() if self.has_weights and file.is_file()}
+        return segmented_files(self.study) if self.has_weights else {}
 
     @cached_property
     def _in_videos(self) -> dict[str, list[str]]:

@@ -50,8 +50,8 @@ class Console:
     def __init__(self, study: Path, stream: Terminal) -> None:
         self.study, self.stream = study, stream
         self.began = self.last_status = time.monotonic()
-        self.progress = Progress({}, 1, 0)
-        self.batches: dict[str, int] = {}
+        self.progress = Progress({}, 1)
+        self.sizes: dict[str, int] = {}  # Frames, of each batch and bundle.
         self.announced: set[str] = set()
         self.faults: list[str] = []  # Of jobs.
         self.errors: list[str] = []  # Snakemake's own.
@@ -114,22 +114,28 @@ class Console:
         print(text, file=self.stream, flush=True)
 
     def _start(self, event: dict[str, Any]) -> None:
-        rule, batch, now = event["rule_name"], event["wildcards"].get("batch"), time.monotonic()
-        if batch and not self.batches:  # The plan is stored just before the first job.
-            batches = json.loads((self.study / STORED_PLAN).read_bytes())["batches"]
-            self.batches = {name: len(files) for name, (_, files) in batches.items()}
-            self.progress.mean_batch = sum(self.batches.values()) / max(1, len(self.batches))
+        rule, wildcards, now = event["rule_name"], event["wildcards"], time.monotonic()
+        part = wildcards.get("batch") or wildcards.get("bundle")
+        if part and not self.sizes:
+            self._read_sizes()
         log = Path(event["log"][0]) if event["log"] else None
-        self.progress.running[event["jobid"]] = Job(
-            rule, now, event["threads"], self.batches.get(batch, 0), log
-        )
+        self.progress.running[event["jobid"]] = Job(rule, now, event["threads"], self.sizes.get(part, 0), log)
         count = self.progress.planned.get(rule, 1)
         message = re.sub(
-            r" of batch \w+", f", in {count} batches" if count > 1 else "", event["rule_msg"] or ""
+            r" of (batch|bundle) \w+", f", in {count} parts" if count > 1 else "", event["rule_msg"] or ""
         )
         if message and message not in self.announced:
             self.announced.add(message)
             self.say(message)
+
+    def _read_sizes(self) -> None:
+        """From the plan, which is stored just before the first job."""
+        plan = json.loads((self.study / STORED_PLAN).read_bytes())
+        batches = {name: len(files) for name, (_, files) in plan["batches"].items()}
+        bundles = {name: sum(batches[one] for one in names) for name, names in plan["bundles"].items()}
+        self.sizes = batches | bundles
+        for rule, sizes in (("ingest", batches), ("segment", bundles)):
+            self.progress.mean_frames[rule] = sum(sizes.values()) / max(1, len(sizes))
 
     def _news(self, job: Job) -> JobNews:
         return JobNews.read(self.study, job.log) if job.log else JobNews()

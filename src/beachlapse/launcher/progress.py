@@ -26,7 +26,7 @@ class Job:
     rule: str
     started: float  # Seconds.
     threads: int = 1
-    frames: int = 0  # Of its batch, if it has one.
+    frames: int = 0  # Of its batch or bundle, if it has one.
     log: Path | None = None
     share_done: float = 0.0  # Of those frames.
 
@@ -35,7 +35,7 @@ class Job:
 class Progress:
     planned: Mapping[str, int]  # Jobs, by rule.
     cores: int
-    mean_batch: float  # Frames.
+    mean_frames: dict[str, float] = field(default_factory=dict)  # Of a job, by rule.
     running: dict[int, Job] = field(default_factory=dict)
     done: Counter[str] = field(default_factory=Counter)
     _timed: dict[str, list[tuple[float, float]]] = field(default_factory=lambda: defaultdict(list))
@@ -59,7 +59,7 @@ class Progress:
         rate = _A_FRAME.get(rule) or _A_JOB.get(rule, _OTHER_JOB)
         if timed:
             rate = sum(seconds for seconds, _ in timed) / sum(amount for _, amount in timed)
-        left = waiting * rate * (self.mean_batch if batched else 1)
+        left = waiting * rate * (self.mean_frames.get(rule, 0) if batched else 1)
         for job, share in running:
             whole, used = rate * (job.frames or 1), (now - job.started) * job.threads
             left += whole * (1 - share) if share else max(whole - used, used / 4)  # It may overrun.

@@ -64,7 +64,8 @@ def run(description: Path, threads: int) -> None:
         _remove(draft)
     validate_call(function)(**settings, **inputs, **drafts)
     for key, draft in drafts.items():
-        _flush(draft)
+        for path in (*draft.rglob("*"), draft):
+            _flush(path)
         draft.replace(outputs[key])
 
 

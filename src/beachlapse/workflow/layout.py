@@ -18,6 +18,7 @@ WEIGHTS = "results/model/weights.safetensors"
 BACKBONE = "work/network/backbone.safetensors"
 GRAPH, TEACHER = "work/network/backbone.onnx", "work/network/teacher.onnx"
 FRAME_TABLE = "work/frames.npz"
+SEGMENTED = Path("work/segmented")  # A folder for each bundle of batches.
 JOBS = Path("work/jobs")  # The descriptions of the present run's jobs.
 STORED_PLAN = JOBS / "plan.json"
 

@@ -33,6 +33,7 @@ from beachlapse.labels.sets import LabelledFrame
 from beachlapse.learning import pretrained
 from beachlapse.learning.model_files import read_runnable
 from beachlapse.workflow.argus import plan_stations
+from beachlapse.workflow.bundles import plan_bundles
 from beachlapse.workflow.descriptions import to_json
 from beachlapse.workflow.labels import plan_labels
 from beachlapse.workflow.layout import STORED_PLAN, TEACHER, WEIGHTS, network_files
@@ -44,6 +45,7 @@ from beachlapse.workflow.side_files import check_side_files
 class Plan:
     config: Config
     batches: dict[str, Batch]  # By name, in file order.
+    bundles: dict[str, list[str]]  # The names of the batches that one job segments.
     passed_over: dict[str, dict[str, int]]  # Files that are no pictures, by camera and suffix.
     train: list[LabelledFrame]
     test: list[LabelledFrame]
@@ -80,7 +82,8 @@ def make_plan(study: Path, overrides: Mapping[str, Any] | None = None) -> Plan:
         frames = [file for file in files[name] if f"{camera.frames}/{file.path}" not in labels]  # No masks.
         batches |= {batch.name: batch for batch in cut_batches(name, frames)}
     passed_over = {name: dict(listing.passed_over) for name, listing in listings.items()}
-    return Plan(config, batches, passed_over, train, test, stations, survey_pixels, scenes, contents)
+    bundles = plan_bundles(study, config, batches)
+    return Plan(config, batches, bundles, passed_over, train, test, stations, survey_pixels, scenes, contents)
 
 
 def _list(name: str, camera: Camera, study: Path) -> Listing:

@@ -5,7 +5,7 @@ import os
 import shlex
 import shutil
 import sys
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -15,10 +15,11 @@ from beachlapse.config.settings import part
 from beachlapse.errors import StudyError
 from beachlapse.frames.listing import Batch
 from beachlapse.learning import pretrained
+from beachlapse.runtime.allocator import KEEP_FREED_MEMORY
 from beachlapse.segmentation.key_frames import KeyFrames, views_of
 from beachlapse.workflow import locks, upkeep
 from beachlapse.workflow.descriptions import Call, Description, digest, to_json, without_locations
-from beachlapse.workflow.layout import JOBS, PACKAGE, PIPELINE, description_file
+from beachlapse.workflow.layout import JOBS, PACKAGE, PIPELINE, SEGMENTED, description_file
 from beachlapse.workflow.news import tell_fault
 from beachlapse.workflow.plan import Plan, make_plan
 
@@ -49,7 +50,8 @@ def shell_prefix(deployment: Iterable[object]) -> str:
     command = [sys.executable, "-P", "-m", "beachlapse.workflow.job"]
     if any(str(method).lower().endswith("conda") for method in deployment):
         command = ["python", "-P", "-c", _JOB_IN_CONDA, str(PACKAGE.parent)]
-    call = f'{shlex.join(command)} "$1" "$2" 2>&1 | tee "$1" >&2'
+    variables = " ".join(f"{name}={value}" for name, value in KEEP_FREED_MEMORY.items())
+    call = f'{variables} {shlex.join(command)} "$1" "$2" 2>&1 | tee "$1" >&2'
     return f"set -euo pipefail; run_job() {{ {call}; }}; ".replace("{", "{{").replace("}", "}}")
 
 
@@ -70,25 +72,28 @@ class PlannedStudy:
             _stop(error)
         self.config = self.plan.config
         self.training = part(self.config.segmentation, Training)
-        self._calls: dict[str, Call] = {}  # By digest.
+        self._calls: dict[tuple[object, ...], Call] = {}  # By digest and wildcards.
 
     def job(
-        self, function: str, *, tuning: Mapping[str, Any] | None = None, **settings: Any
+        self, function: str, *, unwatched: Mapping[str, Any] | None = None, **settings: Any
     ) -> Callable[[Any], str]:
         """A rule's one param: the digest of a function in scripts/ and of its settings.
 
-        A setting may be a function of the job's wildcards. Those in `tuning` change the job's speed or
-        memory and never its result, so they are left out of the digest.
+        A setting may be a function of the job's wildcards. Those that are `unwatched` are left out of
+        the digest: they change only the job's speed or memory, or else the name of its output too.
         """
 
+        def resolved(given: Mapping[str, Any], wildcards: Any) -> dict[str, Any]:
+            return {name: value(wildcards) if callable(value) else value for name, value in given.items()}
+
         def digest_of(wildcards: Any) -> str:
-            values = {
-                name: value(wildcards) if callable(value) else value for name, value in settings.items()
-            }
+            values = resolved(settings, wildcards)
             key = digest(Call(function, values), self.plan.contents)
             if self._workflow.is_main_process and upkeep.lacks_input(self._workflow, digest_of, wildcards):
                 key += ", waiting for an input"
-            self._calls[key] = Call(function, {**values, **(tuning or {})})
+            self._calls[key, *sorted(wildcards.items())] = Call(
+                function, values | resolved(unwatched or {}, wildcards)
+            )
             return key
 
         return digest_of
@@ -111,7 +116,7 @@ class PlannedStudy:
 
     def _describe(self, job: Any) -> None:
         """Inputs without a name are only waited for."""
-        call = self._calls[job.params.job]
+        call = self._calls[job.params.job, *sorted(job.wildcards.items())]
         path = description_file(Path(job.log[0]))
         path.parent.mkdir(parents=True, exist_ok=True)
         files = dict(job.input.items()), dict(job.output.items())
@@ -126,14 +131,25 @@ class PlannedStudy:
     def archive(self, wildcards: Any) -> Path:
         return self.config.cameras[self.batch(wildcards).camera].frames
 
-    def each_batch(self, pattern: str) -> Callable[[object], list[str]]:
-        """An input function, so that a study without cameras can still train a model and segment with it."""
+    def bundle(self, wildcards: Any) -> list[Batch]:
+        return [self.plan.batches[name] for name in self.plan.bundles[wildcards.bundle]]
+
+    def segmented(self, wildcards: object) -> list[Path]:
+        """The file of each batch's counts and maps, in file order."""
+        homes = {name: bundle for bundle, names in self.plan.bundles.items() for name in names}
+        return [SEGMENTED / homes[name] / f"{name}.npz" for name in self.plan.batches]
+
+    def each(self, pattern: str, names: Collection[str]) -> Callable[[object], list[str]]:
+        """The pattern, for each of the batches or bundles.
+
+        It is an input function, so that a study without cameras can still train a model and segment with it.
+        """
 
         def files(wildcards: object) -> list[str]:
-            if not self.plan.batches:
+            if not names:
                 advice = "Add one, as in `cameras: {north: {frames: /archive/north}}`"
                 _stop(StudyError(f"{self.directory / 'config.yaml'}: cameras: missing. {advice}."))
-            return [pattern.format(batch=name) for name in self.plan.batches]
+            return [pattern.format(batch=name, bundle=name) for name in names]
 
         return files
 
