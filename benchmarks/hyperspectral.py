@@ -32,10 +32,7 @@ from beachlapse.synthetic.hyperspectral import DENSE, draw_scan, write_scan
 
 SITE = {"timezone": "UTC"}
 SPLITS = {"dase": 92, "spectralformer": 96}
-EPOCHS = {
-    "dase": {"cnn_epochs": 30, "densenet_epochs": 4},
-    "spectralformer": {"cnn_epochs": 200, "densenet_epochs": 30},
-}
+DENSENET_EPOCHS = {"spectralformer": 30, "dase": 4}  # The CNN has all of the paper's 1,000, in an hour or so.
 
 
 def reflectance(data):
@@ -76,9 +73,10 @@ def ten(data):
 
 
 def comparison(data):
-    for split, epochs in EPOCHS.items():
+    for split, epochs in DENSENET_EPOCHS.items():
         study = fresh(f"hyperspectral-{split}")
-        write_config(study, site=SITE, hyperspectral={"scenes": {split: pines(data, split)}, "paper": epochs})
+        section = {"scenes": {split: pines(data, split)}, "paper": {"densenet_epochs": epochs}}
+        write_config(study, site=SITE, hyperspectral=section)
         cost = run(study, "hyperspectral_comparison")
         print(f"Indian Pines, {split}, in {cost.seconds:.0f} s and {cost.peak_gb:.1f} GB:")
         print((study / f"results/hyperspectral/{split}/comparison.csv").read_text(), flush=True)
