@@ -19,6 +19,7 @@ mpl.rcParams.update(
         "axes.spines.top": False,
         "axes.spines.right": False,
         "axes.titlelocation": "left",
+        "axes.titley": 1.0,  # Searching for a free place for each title takes a fifth of the drawing.
         "axes.titlesize": "medium",
         "date.converter": "concise",
         "legend.frameon": False,
@@ -44,6 +45,8 @@ def rendered(figure: Figure, form: str) -> bytes:
         file = io.BytesIO()
         undated = {"CreationDate": None} if form == "pdf" else None  # So that a rerun writes the same bytes.
         figure.savefig(file, format=form, dpi=DPI, metadata=undated)
-        figure.set_layout_engine("none")  # Laying it out takes as long as drawing it, and once is enough.
+        # Laying it out takes as long as drawing it, and once is enough. "none" would still draw it twice.
+        with mpl.rc_context({"figure.constrained_layout.use": False}):
+            figure.set_layout_engine(None)
         files[form] = file.getvalue()
     return files[form]

@@ -6,7 +6,6 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 from scipy.ndimage import maximum_filter1d
-from scipy.signal import find_peaks
 
 from beachlapse.findings.days import Days
 from beachlapse.findings.events import between
@@ -25,6 +24,8 @@ _APART = 6  # Days between peaks.
 
 def dry_sand_peaks(dry: Days) -> Days:
     """The top of each cycle. Bumps on a cycle's flank, and cycles that began in a gap, do not count."""
+    from scipy.signal import find_peaks  # Slow to import, and most jobs only read what was found.
+
     if len(dry) < 3:
         return dry[:0]
     day = np.arange(dry.day[0], dry.day[-1] + 1)

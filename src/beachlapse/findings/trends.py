@@ -1,13 +1,14 @@
-"""Gradual change in a series with gaps and autocorrelated noise, by generalised least squares."""
+"""Gradual change in a series with gaps and autocorrelated noise, by generalised least squares.
+
+Two imports take over a second, and wait until they are needed: most jobs only read what was found.
+"""
 
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from scipy import stats
-from scipy.signal import find_peaks
-from statsmodels.regression.linear_model import OLS
+from scipy.special import stdtr
 
 from beachlapse.findings.days import Days
 from beachlapse.findings.estimates import Estimate
@@ -47,6 +48,8 @@ def best_ramp(days: Days, shortest: int) -> Ramp:
 
 def monotonic_runs(days: Days, least_turn: float) -> Iterator[Days]:
     """Cut where the series turns, as vegetation does each year."""
+    from scipy.signal import find_peaks
+
     for stretch in days.stretches():
         smooth = stretch.usual()
         turns = [place for sign in (1, -1) for place in find_peaks(sign * smooth, prominence=least_turn)[0]]
@@ -62,7 +65,7 @@ def chance_of_rise(day: np.ndarray, series: np.ndarray, shortest: int) -> np.nda
         np.linalg.norm(centred, axis=1) + 1e-9
     )
     freedom = len(day) - 2
-    return stats.t.sf(correlation * np.sqrt(freedom / (1 - correlation**2)), freedom)
+    return stdtr(freedom, -correlation * np.sqrt(freedom / (1 - correlation**2)))
 
 
 def _coarse_knots(day: np.ndarray) -> tuple[int, np.ndarray]:
@@ -86,6 +89,8 @@ def _ramp(day: np.ndarray, start: np.ndarray | int, end: np.ndarray | int) -> np
 
 
 def _fit(days: Days, start: int, end: int) -> Ramp:
+    from statsmodels.regression.linear_model import OLS
+
     design = np.stack([np.ones(len(days)), _ramp(days.day, start, end)], axis=1)
     gaps = np.diff(days.day)
     memory = _autocorrelation(OLS(days.value, design).fit().resid)

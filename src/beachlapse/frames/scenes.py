@@ -8,8 +8,6 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 LONGEST_INTERRUPTION = 7  # Days with frames.
 _REACH = 2 * LONGEST_INTERRUPTION + 1  # Days with frames, across which two frames are compared.
@@ -56,6 +54,8 @@ def _first_alike(thumbnails: np.ndarray) -> np.ndarray:
 
 
 def _scenes(thumbnails: np.ndarray, days: np.ndarray) -> np.ndarray:
+    from scipy.sparse import coo_array, csgraph  # Slow to import, and most jobs need only the names here.
+
     edges, colours = _edges(thumbnails), _colours(thumbnails)
     links = []
     for start in range(0, days.max() + 1, _REACH):
@@ -65,7 +65,7 @@ def _scenes(thumbnails: np.ndarray, days: np.ndarray) -> np.ndarray:
         links.append(near[np.argwhere(is_linked)])
     first, second = np.concatenate(links).T
     graph = coo_array((np.ones(len(first)), (first, second)), shape=(len(days), len(days)))
-    return connected_components(graph, directed=False)[1]
+    return csgraph.connected_components(graph, directed=False)[1]
 
 
 def _edges(thumbnails: np.ndarray) -> np.ndarray:

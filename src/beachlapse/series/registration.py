@@ -46,7 +46,8 @@ def edge_spectrum(rgb: np.ndarray) -> np.ndarray:
 def match(first: np.ndarray, second: np.ndarray) -> Match:
     """Between two edge spectra."""
     cross = second * first.conj()
-    correlation = fft.ifft2(cross / np.sqrt(np.abs(cross) + 1e-9)).real
+    cross *= 1 / np.sqrt(np.abs(cross) + 1e-9)
+    correlation = np.ascontiguousarray(fft.ifft2(cross, overwrite_x=True).real)
     peak = np.unravel_index(correlation.argmax(), _PADDED)
     down, right = ((place + size // 2) % size - size // 2 for place, size in zip(peak, _PADDED, strict=True))
     return Match(float(correlation[peak] / (correlation.std() + 1e-9)), right / COLUMNS, down / ROWS)

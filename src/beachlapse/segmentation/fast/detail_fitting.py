@@ -50,7 +50,7 @@ def fit_detail(
     def batches() -> Iterator[list[Tensor]]:
         while True:
             chosen = torch.randint(len(cells[0]), (_CELLS_A_STEP,))
-            yield [values[chosen] for values in cells]
+            yield [values.index_select(0, chosen) for values in cells]
 
     schedule = Schedule(steps, lambda step: min(step / 20 + 0.05, (1 + math.cos(math.pi * step / steps)) / 2))
     fit(network, batches(), loss, torch.optim.Adam(network.parameters(), _RATE), schedule)
