@@ -10,10 +10,12 @@ PYTHON ?= $(firstword $(foreach python,python3 python3.13 python3.12 python3.11 
 CONDA ?= $(shell command -v micromamba || command -v mamba || command -v conda)
 CPU_BASE := $(VENV)/conda
 IS_CPU := $(wildcard $(CPU_BASE))
-WITHOUT_TORCH := grep -vE '^(torch|torchvision|triton|cuda-.*|nvidia-.*)=='
-PIP_INSTALL := $(BIN)/python -m pip install --quiet --no-compile
+TORCH := '^(torch|torchvision|triton|cuda-.*|nvidia-.*)=='
+PIP_INSTALL := $(BIN)/python -m pip install --quiet --no-compile --no-deps
+INSTALL_LINES := $(PIP_INSTALL) --requirement /dev/stdin
 
-.PHONY: install install-cpu tools demo test test-slurm browser lint lint-types lint-rest format pins conda-file check-platforms
+.PHONY: install install-torch install-rest install-cpu tools demo test test-slurm browser
+.PHONY: lint lint-types lint-rest format pins conda-file check-platforms
 
 install: $(VENV)/installed
 
@@ -23,19 +25,26 @@ $(VENV)/installed: $(PINS) pyproject.toml $(if $(IS_CPU),$(CPU_BASE)/installed)
 ifeq ($(IS_CPU),)
 	@$(PYTHON) envs/supported.py
 	$(PYTHON) -m venv $(VENV)
-	$(PIP_INSTALL) $(addprefix --requirement ,$(PINS))
+	@$(MAKE) --no-print-directory --jobs 2 install-torch install-rest
 else
 	$(CPU_BASE)/bin/python -m venv --system-site-packages $(VENV)
-	$(WITHOUT_TORCH) envs/requirements.txt | $(PIP_INSTALL) --no-deps --requirement /dev/stdin
+	grep -vE $(TORCH) envs/requirements.txt | $(INSTALL_LINES)
 endif
-	$(PIP_INSTALL) --no-deps --editable .
+	$(PIP_INSTALL) --editable .
 	$(BIN)/python -m compileall -qq -j0 -x '/tests?/' $(VENV)/lib src || true
 	touch $@
+
+# The pins are complete, so two halves can be unpacked side by side.
+install-torch:
+	grep -hE $(TORCH) $(PINS) | sort -u | $(INSTALL_LINES)
+
+install-rest:
+	grep -hvE $(TORCH) $(PINS) | sort -u | $(INSTALL_LINES)
 
 # The CPU install gets the tools for testing only once they are used.
 tools: install
 ifneq ($(IS_CPU),)
-	$(WITHOUT_TORCH) envs/requirements-dev.txt | $(PIP_INSTALL) --no-deps --requirement /dev/stdin
+	@$(MAKE) --no-print-directory install-rest
 endif
 
 install-cpu: $(CPU_BASE)/installed
@@ -52,8 +61,9 @@ $(CPU_BASE)/installed: envs/cpu.yaml
 demo: install
 	$(BIN)/beachlapse demo demo
 
-test: lint browser
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+test: tools
+	@$(MAKE) --no-print-directory --jobs 2 lint-types lint-rest browser
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 # The report is tested in Debian's chromium. Where that cannot be installed, those tests skip.
 browser:

@@ -13,6 +13,25 @@ from beachlapse.synthetic.study import Shot, write_study
 settings.register_profile("quick", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("quick")
 
+# These begin first, so that no core is left with a long file at the end.
+SLOWEST = [
+    "test_demo.py",
+    "test_reruns.py",
+    "test_faults.py",
+    "test_commands.py",
+    "test_argus_workflow.py",
+    "test_models.py",
+    "test_uav.py",
+    "test_stored.py",
+    "test_docs.py",
+    "test_report.py",
+    "test_hyperspectral.py",
+]
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: [*SLOWEST, item.path.name].index(item.path.name))
+
 
 @pytest.fixture
 def data():
