@@ -44,6 +44,7 @@ rule find_views:
         "logs/find_views.log",
     conda:
         "../envs/beachlapse.yaml"
+    threads: 4
     params:
         job=study.job(
             "series.find_views",

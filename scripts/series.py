@@ -30,6 +30,7 @@ def find_views(
     classes: list[str],
     table: Path,
     maps: list[Path],
+    threads: int,
     periods: Path,
     numbers: Path,
 ) -> None:
@@ -39,7 +40,7 @@ def find_views(
 
     frames, stored = read_table(table), Maps(maps)
     found, view = views.find_views(frames, archives, settings, stored, classes)
-    registered = views.register(frames.assign(view=view), archives, settings, stored, classes)
+    registered = views.register(frames.assign(view=view), archives, settings, stored, classes, threads)
     write_csv(views.with_homes(found, frames.join(registered)), periods)
     store_table(registered, numbers)
 

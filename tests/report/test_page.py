@@ -65,7 +65,7 @@ def record_of(shots, status="normal"):
     return table, plotted.plotted_series(table, frames, daily_series(frames, CAMERAS), EVENTS, [tide])
 
 
-def write_page(study, shots):
+def write_page(study, shots, cards=()):
     table, series = record_of(shots)
     days = [
         report.Day(
@@ -84,7 +84,7 @@ def write_page(study, shots):
         classes=dict(zip(CLASSES, series["colours"], strict=True)),
         stacking=series["stacking"],
         days=days,
-        cards=[],
+        cards=cards,
         files=Section(title="Files", blocks=[wide]),
         model=Section(title="Model", blocks=[Paragraph(text="Run `<i>`.")], citations=["A. doi:10.1/(2)x."]),
     )
@@ -100,6 +100,16 @@ def write_page(study, shots):
 @pytest.fixture(scope="module")
 def dense(tmp_path_factory):
     return write_page(tmp_path_factory.mktemp("dense"), DENSE)
+
+
+def test_a_later_day_is_never_captioned_before(tmp_path, open_report):
+    cards = [
+        report.EventCard(title=title, dates="", text="", before=before, after=1, is_minor=False)
+        for title, before in (("Flood", 0), ("High water", 2))
+    ]
+    page = open_report(write_page(tmp_path, DENSE, cards))
+    assert words(page, "article:has-text('Flood') .pair").startswith("Before: ")
+    assert words(page, "article:has-text('High water') .pair").startswith("An ordinary day: ")
 
 
 def place(page, selector, across, down=0.5):

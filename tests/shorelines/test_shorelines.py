@@ -212,6 +212,17 @@ def test_another_scene_is_not_registered_to_the_first(record, tmp_path):
     assert found.home.tolist() == [1, 1, 2, 2]
 
 
+def test_a_swaying_camera_is_registered_alike_on_any_number_of_threads(record, tmp_path):
+    table = read_table(record / "table")[:12].assign(view=1)
+    sways = np.random.default_rng(0).integers(-6, 7, len(table))
+    for name, sway in zip(table.path, sways, strict=True):
+        Image.fromarray(np.roll(Image.open(record / "0.jpg"), sway, axis=1)).save(tmp_path / name)
+    given = table, {"c": tmp_path}, {"c": Camera(frames=tmp_path).views}, Maps([record / "batch.npz"])
+    one, three = (register(*given, BEACH_CLASSES, threads) for threads in (1, 3))
+    pd.testing.assert_frame_equal(one, three, check_exact=True)
+    assert -one.warp_pan.to_numpy() * RIG.shape[1] == pytest.approx(sways - sways[0], abs=1)
+
+
 def test_a_first_run_has_shorelines_and_class_maps(finished):
     study = beachlapse.open_study(finished)
     rows = study.shorelines()

@@ -1,5 +1,6 @@
 """What is kept of each frame's mask, so that regions, transects and the report need no network."""
 
+import threading
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -35,6 +36,7 @@ class Maps:
     """The maps and lines of a study's batches, by a frame's `record` in the table of frames."""
 
     def __init__(self, batches: Sequence[Path]) -> None:
+        self._lock = threading.Lock()  # Threads share the open files.
         self._open = lru_cache(4)(lambda batch: np.load(batches[batch], allow_pickle=False))
         sizes = [sum(name.startswith("map") for name in self._open(batch)) for batch in range(len(batches))]
         self._ends = np.cumsum([0, *sizes])
@@ -50,4 +52,5 @@ class Maps:
 
     def _read(self, name: str, record: int) -> np.ndarray:
         batch = int(np.searchsorted(self._ends, record, "right")) - 1
-        return self._open(batch)[f"{name}{record - self._ends[batch]}"]
+        with self._lock:
+            return self._open(batch)[f"{name}{record - self._ends[batch]}"]

@@ -51,6 +51,7 @@ def register(
     settings: Mapping[str, Views],
     maps: Maps,
     classes: Sequence[str],
+    threads: int = 1,
 ) -> pd.DataFrame:
     """For each row of `table`, which has `view`: that, its `home` and its warp. See `following.follow`.
 
@@ -60,7 +61,9 @@ def register(
     for name, frames in table[table.view > 0].groupby("camera", sort=False):
         if settings[str(name)].follow:
             kept = frames[frames.status.isin(KEPT)]
-            homes, warps = follow(kept, _sights(kept, archives[str(name)], maps, Surfaces.of(classes)))
+            homes, warps = follow(
+                kept, _sights(kept, archives[str(name)], maps, Surfaces.of(classes)), threads
+            )
             of_kept = pd.DataFrame(warps, kept.index, WARP_COLUMNS).assign(home=homes)
             found.loc[frames.index] = of_kept.reindex(frames.index).ffill().bfill().astype({"home": int})
     return found.assign(view=table.view)
