@@ -1,4 +1,4 @@
-"""Rebuild the starter model, and score it at sites that are left out of it. It takes a quarter of an hour.
+"""Rebuild the starter model, and score it at sites that are left out of it. It takes about twenty minutes.
 
 The errors that it makes there are kept in its file, for studies to borrow.
 """
