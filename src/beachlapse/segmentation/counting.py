@@ -29,7 +29,7 @@ def pixel_codes(
 
 
 @numba.njit(nogil=True, cache=True)
-def _ranked(values: np.ndarray, threshold: float) -> np.ndarray:
+def _ranked(values: np.ndarray, threshold: np.float32) -> np.ndarray:
     """The code of each column of (class, place). It has no branch, so the processor does several at once."""
     size = values.shape[1]
     first, second = np.zeros(size, np.int32), np.zeros(size, np.int32)
@@ -52,7 +52,7 @@ def _fill(
     cells: np.ndarray,
     coarse: np.ndarray,
     stride: int,
-    threshold: float,
+    threshold: np.float32,
     codes: np.ndarray,
     counts: np.ndarray,
 ) -> None:
