@@ -1,3 +1,4 @@
+import os
 import shutil
 from datetime import datetime, timedelta
 
@@ -9,6 +10,10 @@ from playwright.sync_api import sync_playwright
 
 from beachlapse.synthetic.scene import Beach, Scenery
 from beachlapse.synthetic.study import Shot, write_study
+
+# Two workers share two cores, so a thread that spins while it waits only slows the other worker.
+os.environ["OMP_WAIT_POLICY"] = "PASSIVE"
+os.environ["OPENBLAS_THREAD_TIMEOUT"] = "4"
 
 settings.register_profile("quick", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("quick")

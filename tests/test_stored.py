@@ -45,7 +45,7 @@ def test_the_first_formats_model_is_trained_again_from_its_labels(tmp_path):
     study = shutil.copytree(STUDIES[0], tmp_path / "study")
     with pytest.raises(StudyError, match="Run its study again"):
         read_runnable(study / WEIGHTS)
-    beachlapse("run", study, "results/frames.nc")
+    beachlapse("run", study, "results/frames.nc", "--config", "intervals={folds: 0}")
     assert read_runnable(study / WEIGHTS).card.format_version == FORMAT_VERSION
     old, new = (xr.load_dataset(path / "results/frames.nc") for path in (STUDIES[0], study))
     np.testing.assert_allclose(new.area_fraction, old.area_fraction, atol=0.05)
