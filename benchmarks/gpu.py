@@ -23,7 +23,7 @@ from beachlapse.files.tables import read_arrays
 from beachlapse.frames.listing import MEAN_BATCH, Batch, list_images
 from beachlapse.learning import devices, pretrained
 from beachlapse.learning.model_files import ModelFiles, read_model
-from beachlapse.runtime.allocator import KEEP_FREED_MEMORY
+from beachlapse.runtime.environment import JOB_ENVIRONMENT
 from beachlapse.segmentation.backend import Backend, Host
 from beachlapse.segmentation.batches import segment_batches
 from beachlapse.segmentation.fast.encoder import Encoder
@@ -54,7 +54,7 @@ def main() -> None:
     arguments = parser.parse_args()
     if arguments.device == "cuda" and (fault := devices.gpu_fault()):
         sys.exit(f"No GPU can be used: {fault}.")
-    os.environ.update(KEEP_FREED_MEMORY)
+    os.environ.update(JOB_ENVIRONMENT)
     with tempfile.TemporaryDirectory() as folder:
         archive = Path(folder)
         write_frames(archive, tuple(arguments.shape), arguments.frames)

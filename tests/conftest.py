@@ -8,12 +8,11 @@ from helpers import DATA, beachlapse
 from hypothesis import settings
 from playwright.sync_api import sync_playwright
 
+from beachlapse.runtime.environment import JOB_ENVIRONMENT
 from beachlapse.synthetic.scene import Beach, Scenery
 from beachlapse.synthetic.study import Shot, write_study
 
-# Two workers share two cores, so a thread that spins while it waits only slows the other worker.
-os.environ["OMP_WAIT_POLICY"] = "PASSIVE"
-os.environ["OPENBLAS_THREAD_TIMEOUT"] = "4"
+os.environ.update(JOB_ENVIRONMENT)  # For what tests run themselves, as two workers share two cores.
 
 settings.register_profile("quick", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("quick")

@@ -52,6 +52,16 @@ def test_a_job_under_conda_takes_only_our_package_from_beside_the_launcher(tmp_p
     assert (tmp_path / "job.log").read_text() == "job.log 2\n"
 
 
+def test_a_job_gets_our_environment_variables_unless_the_user_set_them(tmp_path, monkeypatch):
+    (program := tmp_path / "python").write_text("#!/bin/sh\necho $OMP_WAIT_POLICY $MALLOC_TOP_PAD_\n")
+    program.chmod(0o755)
+    monkeypatch.setattr(sys, "executable", str(program))
+    script = planned.shell_prefix([]).format() + "run_job job.log 2"
+    own = {"PATH": os.environ["PATH"], "MALLOC_TOP_PAD_": "7"}
+    subprocess.run(["bash", "-c", script], cwd=tmp_path, env=own, check=True)
+    assert (tmp_path / "job.log").read_text() == "PASSIVE 7\n"
+
+
 @pytest.mark.parametrize(
     ("system", "named"),
     [

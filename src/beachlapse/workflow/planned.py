@@ -15,7 +15,7 @@ from beachlapse.config.settings import part
 from beachlapse.errors import StudyError
 from beachlapse.frames.listing import Batch
 from beachlapse.learning import pretrained
-from beachlapse.runtime.allocator import KEEP_FREED_MEMORY
+from beachlapse.runtime.environment import JOB_ENVIRONMENT
 from beachlapse.segmentation.key_frames import KeyFrames, views_of
 from beachlapse.workflow import locks, upkeep
 from beachlapse.workflow.descriptions import Call, Description, digest, to_json, without_locations
@@ -50,7 +50,7 @@ def shell_prefix(deployment: Iterable[object]) -> str:
     command = [sys.executable, "-P", "-m", "beachlapse.workflow.job"]
     if any(str(method).lower().endswith("conda") for method in deployment):
         command = ["python", "-P", "-c", _JOB_IN_CONDA, str(PACKAGE.parent)]
-    variables = " ".join(f"{name}={value}" for name, value in KEEP_FREED_MEMORY.items())
+    variables = " ".join(f"{name}=${{{name}:-{value}}}" for name, value in JOB_ENVIRONMENT.items())
     call = f'{variables} {shlex.join(command)} "$1" "$2" 2>&1 | tee "$1" >&2'
     return f"set -euo pipefail; run_job() {{ {call}; }}; ".replace("{", "{{").replace("}", "}}")
 
