@@ -19,6 +19,7 @@ from beachlapse.segmentation.fast.open_water import with_open_water
 from beachlapse.segmentation.fast.planes import at, resized, softmax
 from beachlapse.segmentation.fast.samples import cell_labels, draw_sample
 from beachlapse.segmentation.fast.smoothing import _spread_down, smoothed
+from beachlapse.segmentation.fast.specks import clear_specks
 
 ROWS, COLUMNS = np.indices((240, 320))
 seeds = st.integers(0, 10_000)
@@ -113,3 +114,12 @@ def test_grain_puts_the_edge_of_dry_sand_in_its_place_in_any_haze(contrast):
     part_by_grain(probabilities, brightness, ["Rough sand", "water", "dry sand"])
     assert (probabilities.argmax(axis=0) == 2).sum(axis=1).mean() == pytest.approx(50, abs=3)
     np.testing.assert_allclose([probabilities.sum(axis=0), 10 * probabilities[1]], 1, atol=1e-5)
+
+
+def test_only_a_lone_cell_that_is_unsure_stops_being_an_object():
+    objects = np.full((5, 12), 0.01, np.float32)
+    objects[0, 0], objects[2, 4], objects[2, 8], objects[3, 9] = 0.7, 0.95, 0.6, 0.6
+    probabilities = np.stack([1 - objects, objects])
+    clear_specks(probabilities, 1)
+    assert np.argwhere(probabilities.argmax(axis=0)).tolist() == [[2, 4], [2, 8], [3, 9]]
+    np.testing.assert_allclose(probabilities.sum(axis=0), 1, atol=1e-6)

@@ -21,6 +21,7 @@ from beachlapse.segmentation.fast.horizon import find_horizon, part_at
 from beachlapse.segmentation.fast.memory import STILL_CLASSES, Key, Memory
 from beachlapse.segmentation.fast.planes import resized, softmax
 from beachlapse.segmentation.fast.smoothing import smoothed
+from beachlapse.segmentation.fast.specks import clear_specks
 from beachlapse.segmentation.fast.teaching import taught
 from beachlapse.segmentation.key_frames import KeyFrames
 
@@ -94,6 +95,8 @@ class FastPredictor:
     def of_encoded(self, encoded: Encoded) -> np.ndarray:
         probabilities = self._unaided(encoded)
         self.memory.steady(probabilities, encoded.cells.colour[0])
+        if "object" in self.classes:
+            clear_specks(probabilities, self.classes.index("object"))
         if {"sky", "water"} <= set(self.classes):
             sky, water = (probabilities[self.classes.index(name)] for name in ("sky", "water"))
             if (horizon := find_horizon(sky, water, encoded.cells.colour)) is not None:
