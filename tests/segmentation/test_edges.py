@@ -123,3 +123,9 @@ def test_only_a_lone_cell_that_is_unsure_stops_being_an_object():
     clear_specks(probabilities, 1)
     assert np.argwhere(probabilities.argmax(axis=0)).tolist() == [[2, 4], [2, 8], [3, 9]]
     np.testing.assert_allclose(probabilities.sum(axis=0), 1, atol=1e-6)
+
+
+def test_a_wide_object_stays_though_it_wins_only_narrowly():
+    probabilities = np.tile(np.float32([0.3, 0.4, 0.3])[:, None, None], (1, 6, 6))
+    clear_specks(probabilities, 1)
+    assert (probabilities.argmax(axis=0) == 1).all()
