@@ -19,6 +19,7 @@ from typing import NamedTuple
 import numpy as np
 import simplejpeg
 
+from beachlapse.files.images import read_rgb
 from beachlapse.files.tables import read_arrays
 from beachlapse.frames.listing import MEAN_BATCH, Batch, list_images
 from beachlapse.learning import devices, pretrained
@@ -46,7 +47,8 @@ class Timed(NamedTuple):
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--device", default="cuda", help="`cpu` runs the GPU's code without a GPU")
-    parser.add_argument("--frames", type=int, default=16 * MEAN_BATCH, help="how many each process times")
+    parser.add_argument("--batches", type=int, default=16, help="how many each process times")
+    parser.add_argument("--frames", type=int, default=MEAN_BATCH, help="of each batch")
     parser.add_argument("--shape", type=int, nargs=2, default=(1920, 2560), help="rows and columns")
     parser.add_argument("--threads", type=int, default=min(os.cpu_count() or 1, 8), help="of each process")
     parser.add_argument("--processes", type=int, default=max((os.cpu_count() or 1) // 8, 1))
@@ -58,12 +60,12 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         archive = Path(folder)
         write_frames(archive, tuple(arguments.shape), arguments.frames)
-        expected = shares(load(arguments, Host()), archive, DISTINCT, arguments.threads)
+        expected = shares(remembering_tokens(load(arguments, Host())), archive, 1, arguments.threads)
         launched = time.time()
         with ProcessPoolExecutor(arguments.processes, multiprocessing.get_context("spawn")) as pool:
             found = list(pool.map(timed, [arguments] * arguments.processes, [archive] * arguments.processes))
 
-    frames = len(found) * arguments.frames
+    frames = sum(len(one.shares) for one in found)
     start, end = min(one.start for one in found), max(one.end for one in found)
     each = sum(one.cpu_seconds for one in found) / frames
     name = devices.device_name() if arguments.device == "cuda" else "the CPU"
@@ -91,9 +93,10 @@ def timed(arguments: argparse.Namespace, archive: Path) -> Timed:
         segmenter = remembering_tokens(load(arguments, Host()))
     else:
         segmenter = load(arguments, OnDevice(arguments.device))
-    shares(segmenter, archive, DISTINCT, arguments.threads)  # The first calls compile kernels.
+    for number in range(DISTINCT):  # The first calls compile kernels.
+        segmenter.segment(read_rgb(archive / f"{number}.jpg"))
     start, used = time.time(), time.process_time()
-    found = shares(segmenter, archive, arguments.frames, arguments.threads)
+    found = shares(segmenter, archive, arguments.batches, arguments.threads)
     return Timed(start, time.time(), time.process_time() - used, found)
 
 
@@ -115,12 +118,12 @@ def remembering_tokens(segmenter: Segmenter) -> Segmenter:
 
 
 def shares(segmenter: Segmenter, archive: Path, count: int, threads: int) -> np.ndarray:
-    """Of the first so many frames, by the function that a run calls."""
-    files = list_images(archive)[:count]
-    batches = [Batch("c", files[start : start + MEAN_BATCH]) for start in range(0, count, MEAN_BATCH)]
+    """Of so many batches of the same frames, by the function that a run calls."""
+    archives = {f"camera {number}": archive for number in range(count)}
+    batches = [Batch(camera, list_images(archive)) for camera in archives]
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch, "bundle")
-        segment_batches(segmenter, {"c": archive}, batches, threads, folder)
+        segment_batches(segmenter, archives, batches, threads, folder)
         counts = read_arrays([folder / f"{batch.name}.npz" for batch in batches], "counts")["counts"]
     return 100 * counts.sum(axis=2) / counts.sum(axis=(1, 2))[:, None]
 

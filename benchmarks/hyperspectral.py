@@ -32,7 +32,7 @@ from beachlapse.synthetic.hyperspectral import DENSE, draw_scan, write_scan
 
 SITE = {"timezone": "UTC"}
 SPLITS = {"dase": 92, "spectralformer": 96}
-DENSENET_EPOCHS = {"spectralformer": 30, "dase": 4}  # The CNN has all of the paper's 1,000, in an hour or so.
+DENSENET_EPOCHS = {"spectralformer": 30, "dase": 4}  # The CNN has all of the paper's 1,000, for over an hour.
 
 
 def reflectance(data):

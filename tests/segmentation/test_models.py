@@ -161,7 +161,19 @@ def test_a_backbone_is_prepared_once_for_a_user(finished, tmp_path, monkeypatch)
 
 
 def test_the_gpu_check_runs_on_torchs_cpu_device():
-    arguments = ["--device", "cpu", "--frames", "4", "--shape", "60", "80", "--processes", "1"]
+    arguments = [
+        "--device",
+        "cpu",
+        "--frames",
+        "4",
+        "--batches",
+        "2",
+        "--shape",
+        "60",
+        "80",
+        "--processes",
+        "1",
+    ]
     printed = subprocess.check_output([sys.executable, ROOT / "benchmarks/gpu.py", *arguments], text=True)
     assert "differ from the CPU's by 0.00 points" in printed
 
