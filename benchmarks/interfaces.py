@@ -4,7 +4,6 @@ Give it the studies that `shorelines.py duck` and `record.py` leave, or others t
 """
 
 import argparse
-import itertools
 import json
 import subprocess
 import sys
@@ -42,14 +41,16 @@ def time_runs(study: beachlapse.Study) -> None:
     }
     path = study.directory / "config.yaml"
     original = path.read_text()
-    for column, (name, way) in zip(itertools.count(10), ways.items()):
-        timed(f"Nothing to do, {name}", way)
-        config = json.loads(original)
-        camera = next(iter(config["cameras"].values()))
-        camera["transects"] = camera.get("transects", {}) | {"new": {"pixels": [[column, 45], [column, 5]]}}
-        path.write_text(json.dumps(config))
-        timed(f"A new transect, to the report, {name}", way)
-    path.write_text(original)
+    try:
+        for place, (name, way) in enumerate(ways.items()):
+            timed(f"Nothing to do, {name}", way)
+            config, row = json.loads(original), 0.6 + 0.1 * place  # Shares of the frame.
+            camera = next(iter(config["cameras"].values()))
+            camera.setdefault("transects", {})["new"] = {"pixels": [[0.1, row], [0.9, row]]}
+            path.write_text(json.dumps(config))
+            timed(f"A new transect, to the report, {name}", way)
+    finally:
+        path.write_text(original)
 
 
 def time_masks(study: beachlapse.Study) -> None:
