@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from beachlapse.config.classes import BEACH_CLASSES, relevance_matrix
 from beachlapse.segmentation.areas import areas
+from beachlapse.segmentation.backend import Host
 from beachlapse.segmentation.codes import count_codes
 from beachlapse.segmentation.counting import pixel_codes
 from beachlapse.segmentation.on_device import OnDevice
@@ -79,3 +80,9 @@ def test_the_fused_count_agrees_with_torchs_interpolation(rows, columns, n_class
     assert (codes != expected.numpy()).sum() <= 1  # Rounding may tip one pixel.
     assert np.array_equal(counts, count_codes(codes, n_classes))
     assert counts.sum() == expected_counts.sum() == rows * columns
+
+
+def test_a_class_of_no_probability_is_still_the_runner_up_of_two():
+    """With two classes the paper's threshold is 1, so every pixel is in doubt."""
+    probabilities = np.float32([[[1, 0]], [[0, 1]]])
+    assert Host().pixel_codes(probabilities, 1, (1, 2))[1].tolist() == [[0, 1], [1, 0]]

@@ -33,7 +33,7 @@ def _ranked(values: np.ndarray, threshold: np.float32) -> np.ndarray:
     """The code of each column of (class, place). It has no branch, so the processor does several at once."""
     size = values.shape[1]
     first, second = np.zeros(size, np.int32), np.zeros(size, np.int32)
-    p, q = np.zeros(size, np.float32), np.zeros(size, np.float32)
+    p, q = np.full(size, -1, np.float32), np.full(size, -1, np.float32)
     for k in range(len(values)):
         for j in range(size):
             value, best, next_best, leader, runner_up = values[k, j], p[j], q[j], first[j], second[j]
